@@ -1,0 +1,75 @@
+"""What every cutoff is given and gives back."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Array, Bools, Floats
+from nia.errors import NotApplicable
+from nia.infer import Association, Method, Samples
+from nia.network import Labels
+from nia.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The scores to cut, how they were made, and what is known of their pairs."""
+
+    association: Association
+    samples: Samples
+    method: Method
+    prior: Labels | None = None
+    reference: Labels | None = None
+    seed: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The chosen pairs. `threshold` is NaN where no score separates them from the rest."""
+
+    keep: Bools
+    threshold: float
+    notes: list[Note] = field(default_factory=list)
+    metrics: dict[str, float] = field(default_factory=dict)
+    columns: dict[str, Array] = field(default_factory=dict)  # pair vectors for the edge table
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    @classmethod
+    def at(cls, score: Floats, threshold: float) -> Self:
+        """Pairs that reach `threshold`: ties go in together, and a score of 0 never does."""
+        keep = (score >= threshold) & (score != 0)
+        return cls(keep, float(threshold) if np.isfinite(threshold) else np.nan)
+
+
+class Cutoff:
+    """A rule from scores to edges. Subclasses are frozen dataclasses of their options."""
+
+    needs_p_values = False
+    needs_prior = False
+    needs_reference = False
+
+    def check(self, method: Method, has_prior: bool, has_reference: bool) -> None:
+        """Raise NotApplicable before any work."""
+        usable = ["top_k", "fixed", "stability", "none"]
+        usable += ["prior"] * has_prior + ["best_f1", "best_mcc"] * has_reference
+        usable += ["fdr", "bonferroni"] * method.has_p_values
+        remedy = f"Cutoffs that apply: {', '.join(usable)}; for example cutoff=top_k."
+        if self.needs_p_values and not method.has_p_values:
+            raise NotApplicable(f"This cutoff needs p-values, and this NIA has none. {remedy}")
+        for role, lacking in [
+            ("prior", self.needs_prior and not has_prior),
+            ("reference", self.needs_reference and not has_reference),
+        ]:
+            if lacking:
+                raise NotApplicable(
+                    f"This cutoff needs a {role} network: add {role}=file {role}.path=FILE. {remedy}"
+                )
+
+    def select(self, evidence: Evidence) -> Selection:
+        raise NotImplementedError
+
+    def describe(self) -> Note:
+        """The rule, for a methods paragraph."""
+        return Note(method=f"Edges were selected by {type(self).__name__}.")

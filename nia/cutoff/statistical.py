@@ -1,0 +1,57 @@
+"""Cutoffs that control an error rate over all pairs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from nia.arrays import Floats
+from nia.cutoff.base import Cutoff, Evidence, Selection
+from nia.errors import require
+from nia.notes import Note
+
+
+def q_values(p_values: Floats) -> Floats:
+    """Benjamini-Hochberg adjusted p-values."""
+    q: Floats = stats.false_discovery_control(p_values)
+    return q
+
+
+@dataclass(frozen=True)
+class Significant(Cutoff):
+    level: float = 0.05
+    needs_p_values = True
+
+    def __post_init__(self) -> None:
+        require(0 < self.level < 1, f"level must lie between 0 and 1, not {self.level}.")
+
+    def adjust(self, p_values: Floats) -> Floats:
+        raise NotImplementedError
+
+    def select(self, evidence: Evidence) -> Selection:
+        score, p_values = evidence.association.score, evidence.association.p_value
+        assert p_values is not None
+        keep = (self.adjust(p_values) <= self.level) & (score != 0)
+        return Selection(keep, score[keep].min() if keep.any() else np.nan)
+
+
+@dataclass(frozen=True)
+class FDR(Significant):
+    def adjust(self, p_values: Floats) -> Floats:
+        return q_values(p_values)
+
+    def describe(self) -> Note:
+        return Note(
+            method=f"Edges were kept at a false discovery rate of {self.level:g} "
+            "(Benjamini and Hochberg 1995).",
+            citations=("Benjamini and Hochberg 1995, doi:10.1111/j.2517-6161.1995.tb02031.x",),
+        )
+
+
+@dataclass(frozen=True)
+class Bonferroni(Significant):
+    def adjust(self, p_values: Floats) -> Floats:
+        return p_values * len(p_values)
+
+    def describe(self) -> Note:
+        return Note(method=f"Edges were kept at a Bonferroni-corrected level of {self.level:g}.")

@@ -1,0 +1,73 @@
+"""The validating entry to every NIA, and what it returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Bools, Floats, n_pairs, to_matrix, to_pairs, varies
+from nia.dataset import Dataset
+from nia.errors import require
+from nia.infer.method import Fit, Method, as_method
+from nia.infer.samples import Samples
+from nia.notes import Note
+
+
+@dataclass(frozen=True, eq=False)
+class Association:
+    """Pair vectors over `names`. A larger score means more likely an edge."""
+
+    names: tuple[str, ...]
+    score: Floats
+    weight: Floats | None = None
+    p_value: Floats | None = None
+    details: dict[str, float] = field(default_factory=dict)
+    notes: tuple[Note, ...] = ()
+
+    def to_frame(self) -> pd.DataFrame:
+        """The scores as a symmetric table."""
+        return pd.DataFrame(to_matrix(self.score), list(self.names), list(self.names))
+
+
+def infer(
+    data: Dataset | pd.DataFrame | Samples,
+    method: Method | Callable[..., Any],
+    seed: int | np.random.Generator = 0,
+    p_values: bool = False,
+) -> Association:
+    """Score every pair of features. A constant feature scores 0, and is named in a note."""
+    samples = data if isinstance(data, Samples) else Samples.of(data)
+    method, rng = as_method(method), np.random.default_rng(seed)
+    varying = varies(samples.x)
+    usable = samples if varying.all() else samples.select(varying)
+    if usable.p < 2:
+        fit, tested = Fit(np.zeros((usable.p, usable.p))), np.ones(0)
+    else:
+        method.check(usable.n, usable.p)
+        fit = method.fit(usable, rng)
+        tested = method.p_values(fit, usable, rng) if p_values else np.ones(0)
+    values = _widen(to_pairs(fit.matrix), varying, 0.0)
+    require(np.isfinite(values).all(), "The NIA returned missing or infinite scores.")
+    if usable is not samples:
+        constant = tuple(samples.select(~varying).names)
+        text = f"{len(constant)} constant features score 0."
+        fit.notes.append(Note(text, features=constant, warning=True))
+    return Association(
+        samples.names,
+        score=np.abs(values) if method.signed else values,
+        weight=values if method.signed else None,
+        p_value=_widen(tested, varying, 1.0) if p_values else None,
+        details=fit.details,
+        notes=tuple(fit.notes),
+    )
+
+
+def _widen(pairs: Floats, varying: Bools, fill: float) -> Floats:
+    """From the pairs of the varying features to the pairs of all."""
+    if varying.all():
+        return pairs
+    wide = np.full(n_pairs(len(varying)), fill)
+    wide[to_pairs(np.outer(varying, varying))] = pairs
+    return wide

@@ -1,0 +1,118 @@
+"""Pearson, Spearman and biweight correlation: each is the cosine of transformed columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from nia.arrays import Floats, to_pairs
+from nia.errors import NotApplicable
+from nia.infer.method import Fit, Method
+from nia.infer.samples import Samples
+from nia.jit import kernel
+from nia.notes import Note
+
+
+def cosine(columns: Floats) -> Floats:
+    """Cosine between columns; 0 for a column of zeros."""
+    return _scale_gram(columns.T @ columns)
+
+
+@kernel
+def _scale_gram(gram: Floats) -> Floats:
+    squares = np.diag(gram)
+    inverse = np.where(squares > 0, 1 / np.sqrt(squares), 0.0)
+    for i in range(len(gram)):
+        for j in range(len(gram)):
+            gram[i, j] = min(1.0, max(-1.0, gram[i, j] * (inverse[i] * inverse[j])))
+    return gram
+
+
+@kernel
+def centred_ranks(x: Floats) -> Floats:
+    """Average ranks minus their mean. These are exact halves, so equal correlations tie exactly."""
+    n, p = x.shape
+    ranks = np.empty((n, p))
+    for j in range(p):
+        column = x[:, j].copy()
+        order = np.argsort(column)
+        start = 0
+        for end in range(1, n + 1):
+            if end == n or column[order[end]] != column[order[start]]:
+                for k in range(start, end):
+                    ranks[order[k], j] = (start + end - n) / 2
+                start = end
+    return ranks
+
+
+def t_test(r: Floats, df: int) -> Floats:
+    """Two-sided p-values of correlations, from r² ~ Beta(1/2, df/2) under the null."""
+    if df < 1:
+        raise NotApplicable(
+            "No degrees of freedom are left for p-values. Use fewer covariates, or cutoff=top_k."
+        )
+    p: Floats = special.betainc(df / 2, 0.5, (1 - r) * (1 + r))
+    return p
+
+
+class Correlation(Method):
+    signed = True
+    has_p_values = True
+
+    def transform(self, x: Floats) -> Floats:
+        raise NotImplementedError
+
+    def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
+        return Fit(cosine(self.transform(samples.x)))
+
+    def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
+        return t_test(to_pairs(fit.matrix), samples.n - 2 - samples.lost_df)
+
+
+@dataclass(frozen=True)
+class Pearson(Correlation):
+    def transform(self, x: Floats) -> Floats:
+        centred: Floats = x - x.mean(axis=0)
+        return centred
+
+    def describe(self) -> Note:
+        return Note(method="Pairs of features were scored by their absolute Pearson correlation.")
+
+
+@dataclass(frozen=True)
+class Spearman(Correlation):
+    def transform(self, x: Floats) -> Floats:
+        return centred_ranks(x)
+
+    def describe(self) -> Note:
+        return Note(method="Pairs of features were scored by their absolute Spearman correlation.")
+
+
+@dataclass(frozen=True)
+class Bicor(Correlation):
+    """Biweight midcorrelation: deviations from the median, weighted by (1 - u²)² for |u| < 1.
+
+    u = (x - median) / (9 MAD). A feature whose MAD is 0 is centred on its mean instead.
+    """
+
+    def transform(self, x: Floats) -> Floats:
+        deviation = x - _median(x)
+        mad = _median(np.abs(deviation))
+        u = deviation / (9 * np.where(mad > 0, mad, np.inf))
+        weighted: Floats = deviation * np.maximum(1 - u * u, 0) ** 2
+        flat = mad == 0
+        weighted[:, flat] = x[:, flat] - x[:, flat].mean(axis=0)
+        return weighted
+
+    def describe(self) -> Note:
+        return Note(
+            method="Pairs of features were scored by their absolute biweight midcorrelation "
+            "(Langfelder and Horvath 2012).",
+            citations=("Langfelder and Horvath 2012, doi:10.18637/jss.v046.i11",),
+        )
+
+
+def _median(x: Floats) -> Floats:
+    ordered = np.sort(x, axis=0)  # NumPy's vectorised sort beats its median
+    middle: Floats = (ordered[(len(x) - 1) // 2] + ordered[len(x) // 2]) / 2
+    return middle

@@ -1,0 +1,89 @@
+"""Partial correlation, each pair given all other features."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg
+
+from nia.arrays import Floats, to_pairs
+from nia.errors import NotApplicable, listed
+from nia.infer.correlation import cosine, t_test
+from nia.infer.method import Fit, Method
+from nia.infer.samples import Samples
+from nia.notes import Note
+
+_COLLINEAR = 1e-12  # share of a feature's variance that the others leave unexplained
+_REMEDY = "Use nia=genenet, whose shrinkage handles this."
+
+
+def partial_correlations(precision: Floats) -> Floats:
+    """-P_ij / sqrt(P_ii P_jj)."""
+    scale = 1 / np.sqrt(np.diag(precision))
+    partial: Floats = -precision * np.outer(scale, scale)
+    return partial.clip(-1, 1, out=partial)
+
+
+def invert(positive_definite: Floats) -> Floats:
+    """The inverse by Cholesky factors. Raises LinAlgError on a singular matrix."""
+    factor, failed = linalg.lapack.dpotrf(positive_definite, lower=True)
+    if failed:
+        raise np.linalg.LinAlgError("The matrix is not positive definite.")
+    lower = linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+    inverse: Floats = lower + lower.T
+    np.fill_diagonal(inverse, lower.diagonal())
+    return inverse
+
+
+@dataclass(frozen=True)
+class PartialCorrelation(Method):
+    """The scaled negative inverse of the correlation matrix, tested on n - p degrees of freedom.
+
+    `pseudo_inverse` also gives a result where that matrix is singular, as with n <= p.
+    """
+
+    pseudo_inverse: bool = False
+    signed = True
+    has_p_values = True
+
+    @property
+    def tolerates_repeats(self) -> bool:
+        return False  # a bootstrap keeps only 63% of the rows, and so loses rank
+
+    def check(self, n: int, p: int) -> None:
+        if n <= p and not self.pseudo_inverse:
+            raise NotApplicable(
+                f"pcor needs more samples than features, but has {n} samples of {p}. {_REMEDY}"
+            )
+
+    def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
+        r = cosine(samples.x - samples.x.mean(axis=0))
+        if self.pseudo_inverse:
+            return Fit(partial_correlations(np.linalg.pinv(r, _COLLINEAR, hermitian=True)))
+        self.check(samples.n - samples.lost_df, samples.p)
+        try:
+            precision = invert(r)
+        except np.linalg.LinAlgError:
+            raise _dependent(r, samples.names) from None
+        if precision.diagonal().max() > 1 / _COLLINEAR:
+            raise _dependent(r, samples.names)
+        return Fit(partial_correlations(precision))
+
+    def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
+        return t_test(to_pairs(fit.matrix), samples.n - samples.p - samples.lost_df)
+
+    def describe(self) -> Note:
+        how = ", from the pseudo-inverse of the correlation matrix" if self.pseudo_inverse else ""
+        return Note(
+            method="Pairs of features were scored by their absolute partial correlation given "
+            f"all other features{how}."
+        )
+
+
+def _dependent(r: Floats, names: tuple[str, ...]) -> NotApplicable:
+    copies = np.argwhere(np.triu(np.abs(r) > 1 - _COLLINEAR, 1))
+    if len(copies):
+        pairs = listed(f"'{names[i]}' and '{names[j]}'" for i, j in copies)
+        return NotApplicable(f"pcor cannot separate {pairs}: one is a copy of the other. {_REMEDY}")
+    loading = np.abs(np.linalg.eigh(r)[1][:, 0])
+    involved = listed(names[i] for i in np.argsort(-loading) if loading[i] > 1e-3)
+    return NotApplicable(f"pcor is undefined: {involved} are linearly dependent. {_REMEDY}")

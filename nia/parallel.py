@@ -1,0 +1,61 @@
+"""Loops that share one thread budget and report their progress."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+Progress = Callable[[str, int, int], None]  # label, done, total
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class _Budget:
+    threads: Callable[[], int] = available_cores
+    progress: Progress | None = None
+
+
+_budget = ContextVar("budget", default=_Budget())  # noqa: B039 (frozen)
+
+
+@contextmanager
+def budget(threads: int | Callable[[], int], progress: Progress | None = None) -> Iterator[None]:
+    """Limit the loops inside to so many threads. A callable is asked again as each loop starts."""
+    token = _budget.set(_Budget(threads if callable(threads) else lambda: threads, progress))
+    try:
+        yield
+    finally:
+        _budget.reset(token)
+
+
+def parallel_map(
+    function: Callable[[Item], Value], items: Iterable[Item], label: str = "", threads: bool = True
+) -> Iterator[Value]:
+    """Yield `function(item)` in order. Only the outermost loop with a label reports progress.
+
+    `threads=False` is for work that holds the GIL or is not thread-safe.
+    """
+    work, outer = list(items), _budget.get()
+    workers = min(outer.threads(), len(work)) if threads else 1
+    inner = replace(outer, progress=None) if label else outer
+    if workers > 1:
+        inner = _Budget(lambda: 1)
+    context = copy_context()
+    context.run(_budget.set, inner)
+
+    def call(item: Item) -> Value:
+        return context.copy().run(function, item)
+
+    with ThreadPoolExecutor(max(workers, 1)) as pool:
+        for done, value in enumerate(pool.map(call, work) if workers > 1 else map(call, work), 1):
+            if label and outer.progress:
+                outer.progress(label, done, len(work))
+            yield value

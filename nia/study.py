@@ -1,0 +1,110 @@
+"""One way from samples to a scored network: NIA, cutoff, metrics."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nia.arrays import Floats, to_matrix
+from nia.cutoff import Cutoff, Evidence, Selection
+from nia.dataset import Dataset
+from nia.errors import NotApplicable, require
+from nia.infer import Association, Method, Samples, infer
+from nia.metrics import Metric, centrality, pairwise
+from nia.metrics.confusion import Confusion
+from nia.metrics.fisher import overlap
+from nia.network import Labels, Network
+from nia.seeds import stream
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    association: Association
+    selection: Selection
+    metrics: dict[str, float]
+    nodes: dict[str, Floats]
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Data and the choices made for it. `prior` guides the cutoff; `reference` scores."""
+
+    data: Dataset
+    method: Method
+    cutoff: Cutoff
+    prior: Network | None = None
+    reference: Network | None = None
+    metrics: Sequence[Metric] = (pairwise, centrality)
+    seed: int = 0
+
+    @cached_property
+    def samples(self) -> Samples:
+        samples = Samples.of(self.data)
+        if self.method.needs_truth and self.reference:
+            return replace(samples, truth=to_matrix(self.reference.labels(samples.names).edge))
+        return samples
+
+    @cached_property
+    def prior_labels(self) -> Labels | None:
+        return self.prior and self.prior.labels(self.samples.names)
+
+    @cached_property
+    def reference_labels(self) -> Labels | None:
+        return self.reference and self.reference.labels(self.samples.names)
+
+    def check(self, n: int | None = None) -> None:
+        """Refuse, before any work, what cannot run on `n` samples (all, by default)."""
+        self.cutoff.check(self.method, self.prior is not None, self.reference is not None)
+        if self.method.needs_truth and self.reference is None:
+            raise NotApplicable("This NIA is a yardstick built from the truth: give a reference.")
+        self.method.check(n or self.samples.n, self.samples.p)
+        if reference := self.reference_labels:
+            edges, pairs = reference.edge.sum(), reference.known.sum()
+            require(
+                0 < edges < pairs,
+                f"The reference joins {edges} of the {pairs} pairs of features that it covers, so "
+                "nothing can be told apart. Check its names, or use reference=none.",
+            )
+
+    def run(
+        self, samples: Samples | None = None, *purpose: str | int, p_values: bool = False
+    ) -> Outcome:
+        """Infer, cut and score. `purpose` names the random stream, such as a repetition."""
+        samples = samples or self.samples
+        rng = stream(self.seed, "inference", *purpose)
+        start = time.perf_counter()
+        association = infer(samples, self.method, rng, p_values or self.cutoff.needs_p_values)
+        seconds = time.perf_counter() - start
+        prior, reference = self.prior_labels, self.reference_labels
+        seed = int(stream(self.seed, "cutoff", *purpose).integers(2**63))
+        selection = self.cutoff.select(
+            Evidence(association, samples, self.method, prior, reference, seed)
+        )
+        metrics = {
+            "n_samples": samples.n,
+            "n_features": samples.p,
+            "n_edges": int(selection.keep.sum()),
+            "cutoff": selection.threshold,
+            "inference_seconds": seconds,
+        } | association.details
+        if prior:
+            table = Confusion.of(selection.keep[prior.known], prior.edge[prior.known])
+            metrics |= {"overlap": float(overlap(table)), "prior_coverage": prior.nodes.mean()}
+        nodes: dict[str, Floats] = {}
+        if reference:
+            metrics["reference_coverage"] = reference.nodes.mean()
+            for metric in self.metrics:
+                scores = metric(association.score, selection.keep, reference)
+                metrics |= scores.metrics
+                nodes |= scores.nodes
+        return Outcome(association, selection, metrics | selection.metrics, nodes)
+
+    def warm_up(self) -> None:
+        """Compile the NIA's kernels on a corner of the data, so that timings leave that out."""
+        corner = self.samples.select(np.arange(self.samples.p) < 4)
+        try:
+            infer(corner.take(np.arange(min(corner.n, 12))), self.method)
+        except NotApplicable:  # says nothing about the whole table
+            return

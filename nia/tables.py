@@ -1,0 +1,57 @@
+"""An inferred network as edge and node tables."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Array, Ints, pair_ends, to_matrix
+from nia.cutoff.statistical import q_values
+from nia.metrics import centralities
+from nia.study import Outcome, Study
+
+MODULE_EDGES = 200_000  # Louvain takes minutes beyond this, on a graph too dense to have modules
+
+
+def edge_table(study: Study, outcome: Outcome) -> pd.DataFrame:
+    """The selected edges, best first."""
+    association = outcome.association
+    kept = np.flatnonzero(outcome.selection.keep)
+    kept = kept[np.argsort(-association.score[kept], kind="stable")]
+    names = np.array(association.names, dtype=object)
+    source, target = pair_ends(kept, len(names))
+    columns: dict[str, Array | None] = {"score": association.score, "weight": association.weight}
+    if association.p_value is not None:
+        columns |= {"p": association.p_value, "q": q_values(association.p_value)}
+    columns |= outcome.selection.columns
+    table = pd.DataFrame(
+        {"source": names[source], "target": names[target]}
+        | {name: values[kept] for name, values in columns.items() if values is not None}
+    )
+    for name, labels in [
+        ("in_prior", study.prior_labels),
+        ("in_reference", study.reference_labels),
+    ]:
+        if labels:  # empty where the network cannot speak of the pair
+            table[name] = pd.arrays.BooleanArray(labels.edge[kept], ~labels.known[kept])
+    return table
+
+
+def node_table(study: Study, outcome: Outcome) -> pd.DataFrame:
+    """Every feature with its centralities, module, errors against the reference and annotations."""
+    names, keep = list(outcome.association.names), outcome.selection.keep
+    adjacency = to_matrix(keep)
+    columns: dict[str, Array] = {"n_edges": adjacency.sum(axis=1)}
+    if keep.sum() <= MODULE_EDGES:
+        columns["module"] = _modules(np.flatnonzero(keep), len(names), study.seed)
+    table = pd.DataFrame({"node": names} | columns | centralities(adjacency) | outcome.nodes)
+    return table.join(study.data.features, on="node", rsuffix="_annotation")
+
+
+def _modules(edges: Ints, p: int, seed: int) -> Ints:
+    """Louvain communities, numbered from the largest; 0 for a node without edges."""
+    graph = nx.Graph(zip(*(ends.tolist() for ends in pair_ends(edges, p)), strict=True))
+    module = np.zeros(p, dtype=np.int64)
+    communities = nx.community.louvain_communities(graph, seed=seed)
+    for number, members in enumerate(sorted(communities, key=lambda c: (-len(c), min(c))), 1):
+        module[list(members)] = number
+    return module

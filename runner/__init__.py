@@ -1,0 +1,1 @@
+"""The command line, configuration, tasks, tracking and reports around the `nia` library."""

@@ -1,0 +1,1 @@
+"""The questions a run can answer, one module each."""

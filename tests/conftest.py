@@ -1,0 +1,69 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of real data and of answers from independent software."""
+    if not SHARED.is_dir():
+        pytest.skip("needs the ../shared folder of real data and expected values")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def aa_samples(shared):
+    return pd.read_csv(shared / "expected/aa_samples.csv", index_col=0)
+
+
+@pytest.fixture
+def nia(tmp_path, monkeypatch, capsys):
+    """Run the command in this process, in `tmp_path`, with one worker and no MLflow."""
+    from runner.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0):
+        arguments = [str(argument) for argument in arguments]
+        if arguments[0] not in ("list", "report", "sync", "ui"):
+            quiet = ["tracking.uri=null", "hydra.launcher.n_jobs=1"]
+            given = {argument.split("=")[0] for argument in arguments}
+            arguments += [option for option in quiet if option.split("=")[0] not in given]
+        returned = main(arguments)
+        printed = "".join(capsys.readouterr())
+        assert returned == code, printed
+        return " ".join(printed.split())
+
+    return run
+
+
+@pytest.fixture
+def nia_process(tmp_path):
+    """Start the command as users do, in `tmp_path`."""
+    started = []
+
+    def start(*arguments, **options):
+        process = subprocess.Popen(
+            [Path(sys.executable).with_name("nia"), *map(str, arguments)],
+            cwd=tmp_path,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
+            **options,
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        if process.poll() is None:
+            process.kill()
+        process.communicate()
