@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import pandas as pd
 
@@ -12,6 +12,8 @@ from nia.network import Network
 from nia.notes import Note
 
 Scale = Literal["raw", "log", "standardised"]
+# An option of this type names a column that describes samples, which is then never a feature.
+SampleColumn = Annotated[str, "sample column"]
 
 
 @dataclass(frozen=True, eq=False)

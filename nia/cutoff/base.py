@@ -64,7 +64,7 @@ class Cutoff:
         ]:
             if lacking:
                 raise NotApplicable(
-                    f"This cutoff needs a {role} network: add {role}=file {role}.path=FILE. {remedy}"
+                    f"This cutoff needs a {role} ({role}=file {role}.path=FILE). {remedy}"
                 )
 
     def select(self, evidence: Evidence) -> Selection:
