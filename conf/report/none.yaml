@@ -1,0 +1,2 @@
+# No figures: the report holds the notes, metrics and methods only.
+figures: {}
