@@ -1,0 +1,106 @@
+"""Cells into numbers, whichever marks they were written with."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Array, Bools, Floats
+from nia.data.grid import Grid
+from nia.errors import InputError
+
+Decimal = Literal["auto", "point", "comma"]
+MISSING, NUMBER, TEXT = range(3)
+
+_ABSENT = r"|#?n/?a|n\.a\.?|<na>|nan|null"
+_UNMEASURED = _ABSENT + r"|n[./]? ?[dfq]\.?|(?:< ?|b|below )l?lo[dq]|bdl|bql|missing|[-–—.]"
+_SPACES = " \xa0\u2009\u202f'’"
+
+
+def _number(mark: str, grouping: str) -> str:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping}{_SPACES}]\d{{3}})+)"
+    return rf"[-+−]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+−]?\d+)?"
+
+
+_PATTERNS = {"point": _number(".", ","), "comma": _number(",", ".")}
+_MARKS = {"point": (".", ","), "comma": (",", ".")}  # decimals, thousands
+
+
+def _matching(words: pd.Series, pattern: str) -> Bools:
+    return np.array(words.str.fullmatch(f"(?:{pattern})", case=False), dtype=bool)
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """Reads the parts of one grid."""
+
+    words: pd.Series
+    decimal: Decimal = "auto"
+    missing: tuple[str, ...] = ()  # further marks of a missing value
+
+    @cached_property
+    def _kinds(self) -> Array:
+        kinds = np.full(len(self.words), NUMBER, dtype=np.int8)
+        rest = np.flatnonzero(~_matching(self.words, "|".join(_PATTERNS.values())))
+        kinds[rest] = np.where(_matching(self.words.take(rest), _UNMEASURED), MISSING, TEXT)
+        if self.missing:
+            kinds[self.words.str.lower().isin([mark.lower() for mark in self.missing])] = MISSING
+        return kinds
+
+    def kinds(self, grid: Grid) -> Array:
+        """MISSING, NUMBER or TEXT for each cell."""
+        kinds: Array = self._kinds[grid.codes]
+        return kinds
+
+    def values(self, grid: Grid) -> Floats:
+        """NaN where a cell is missing or text, and infinite where its marks differ from the rest."""
+        used = np.zeros(len(self.words), dtype=bool)
+        used[grid.codes] = True
+        words = self.words[used & (self._kinds == NUMBER)]
+        decimal = _decimal(words, grid) if self.decimal == "auto" else self.decimal
+        mark, grouping = _MARKS[decimal]
+        values = np.full(len(self.words), np.nan)
+        unusual = words[words.str.contains(r"[^\d.eE+-]|\..*\.") | (decimal == "comma")]
+        if len(unusual):
+            words[unusual.index] = (
+                unusual.str.replace(f"[{grouping}{_SPACES}]", "", regex=True)
+                .str.replace(mark, ".")
+                .str.replace("−", "-")
+                .where(_matching(unusual, _PATTERNS[decimal]), "inf")
+            )
+        values[words.index] = words.astype("float64[pyarrow]").to_numpy(np.float64)
+        return values[grid.codes]
+
+    def labels(self, grid: Grid) -> pd.Series:
+        """A column that describes samples: numbers if it holds nothing else, otherwise text."""
+        text, kinds = pd.Series(grid.column(0), dtype="str"), self.kinds(grid)[:, 0]
+        codes = text.str.match(r"0\d|\d{16}").any()  # 007 and barcodes are names
+        if NUMBER in kinds and TEXT not in kinds and not codes:
+            values = self.values(grid)[:, 0]
+            if not np.isinf(values).any():
+                whole = not np.nan_to_num(values % 1).any() and np.nanmax(abs(values)) < 2**53
+                return pd.Series(values, dtype="Int64" if whole else "float64")
+        return text.mask(_matching(text, _ABSENT))
+
+
+def _decimal(words: pd.Series, grid: Grid) -> str:
+    """The decimal mark that the numbers themselves prove. 1,234 alone proves nothing."""
+    if grid.separator != ";" and not words.str.contains(",", regex=False).any():
+        return "point"
+    fits = {name: _matching(words, pattern) for name, pattern in _PATTERNS.items()}
+    either = fits["point"] & fits["comma"]
+    decimal = max(fits, key=lambda name: fits[name].sum())
+    proof = words[fits[decimal] & ~either]
+    grouping = _MARKS[decimal][1]
+    if proof.str.contains(grouping, regex=False).any():
+        return decimal
+    doubtful = words[either & words.str.contains(f"[{grouping}]" if len(proof) else "[.,]")]
+    if len(doubtful):
+        i, j = np.argwhere(grid.codes == doubtful.index[0])[0]
+        raise InputError(
+            f"{grid.place(i, j)}: the mark in '{doubtful.iloc[0]}' may set off decimals or "
+            "thousands. Name the decimal mark: dataset.decimal=point or dataset.decimal=comma."
+        )
+    return decimal
