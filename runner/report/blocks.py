@@ -1,0 +1,78 @@
+"""The parts of a page that need no drawing: statements and tables."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from runner.report.grammar import Statement, Table
+from runner.report.tables import Absent, Tables, groups, need, same_values
+from runner.report.wording import Names, fields, fill, is_missing, pretty, text
+
+MAX_ROWS = 300
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table as display text."""
+
+    header: list[str]
+    numeric: list[bool]
+    rows: list[list[str]]
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, names: Names) -> "Grid":
+        cells = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
+        return cls(
+            [names.column(column) for column in rows],
+            [dtype.kind in "fiu" for dtype in rows.dtypes],
+            [[_cell(value, names) for value in row] for row in cells],
+        )
+
+
+@dataclass
+class Block:
+    """One declared figure, as the page's template takes it."""
+
+    name: str = ""
+    title: str = ""
+    remarks: list[str] = field(default_factory=list)  # the caption's sentences
+    statements: list[tuple[str, str]] = field(default_factory=list)  # setting and sentence
+    grid: Grid | None = None
+    images: dict[str, bytes] = field(default_factory=dict)  # by file suffix
+    graph: dict[str, Any] | None = None
+
+
+def _cell(value: object, names: Names) -> str:
+    is_word = isinstance(value, str | bool)
+    return names.declared.get(text(value), pretty(value)) if is_word else pretty(value)
+
+
+def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
+    used = fields(spec.text)
+    need(rows, used)
+    said = [c for c in tables.swept_in(rows) if any(same_values(rows[c], rows[u]) for u in used)]
+    block = Block()
+    for setting, part in groups(rows, tables.swept_in(rows)):
+        row = part.head(1).to_dict("records")[0]
+        if not any(is_missing(row[column]) for column in used):
+            unsaid = {column: value for column, value in setting.items() if column not in said}
+            block.statements.append((Names(spec.names).setting(unsaid), fill(spec.text, row)))
+    return block
+
+
+def table(spec: Table, rows: pd.DataFrame, tables: Tables) -> Block:
+    added = {*tables.options, *(f"{name}_option" for name in tables.options), "n_samples"}
+    shown = [c for c in spec.show if c in rows] or [c for c in rows if c not in added]
+    if spec.show and shown != [c for c in spec.show if c in rows]:
+        raise Absent(f"its table has none of the columns {', '.join(spec.show)}")
+    settings = [
+        option
+        for option in tables.swept_in(rows)
+        if not any(option == c or same_values(rows[option], rows[c]) for c in shown)
+    ]
+    rows = rows[list(dict.fromkeys(settings + shown))].dropna(axis="columns", how="all")
+    block = Block(grid=Grid.of(rows.head(MAX_ROWS), Names(spec.names)))
+    if spec.table != "metrics" and len(rows) > MAX_ROWS:
+        block.remarks.append(f"The first {MAX_ROWS} of {len(rows):,} rows.")
+    return block

@@ -1,0 +1,184 @@
+"""A figure's panels, with the legend and labels that they share."""
+
+import math
+from dataclasses import dataclass
+from io import BytesIO
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.lines import Line2D
+
+from runner.report.blocks import Block
+from runner.report.grammar import Drawing
+from runner.report.labels import Label, place_labels
+from runner.report.palette import DASHES, INK, Palette, levels
+from runner.report.tables import Absent, Tables, groups, is_amount, need
+from runner.report.wording import Names, shorten, text
+
+MAX_PANELS = 60
+MAX_LEGEND = 24  # entries for one column of the table
+LETTER = 0.068  # inches, for the room that text will need
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    axes: Axes
+    rows: pd.DataFrame
+    setting: dict[str, Any]  # the values that select this panel's rows
+    y: str
+
+
+class Canvas:
+    def __init__(
+        self, spec: Drawing, rows: pd.DataFrame, tables: Tables, chosen: dict[str, Any]
+    ) -> None:
+        need(rows, [*spec.facet, spec.colour])
+        self.spec, self.rows, self.tables, self.chosen = spec, rows, tables, chosen
+        self.names = Names(spec.names)
+        self.figure = Figure()
+        FigureCanvasAgg(self.figure)
+        self.colour, self.facets = spec.colour, list(spec.facet)
+        self.remarks: list[str] = []
+        self.labels: dict[Axes, list[Label]] = {}
+        self._legend: dict[str, dict[str, Artist]] = {}
+        self._gradients: dict[str, ScalarMappable] = {}
+
+    def split(self, *shown: str | None, x: str = "", may_colour: bool = True) -> None:
+        """Give each swept option that the figure does not show a colour or panels of its own."""
+        if self.colour in self.tables.options and self.rows[self.colour].nunique() == 1:
+            self.colour = None  # the same in all jobs
+        used = [*self.facets, self.colour, *shown]
+        rest = self.tables.unshown(self.rows, [column for column in used if column], x)
+        rest = [option for option in rest if option not in self.spec.across]
+        if rest and may_colour and not self.colour:
+            self.colour = rest.pop(0)
+        self.facets += rest
+
+    def palette(self, cells: pd.Series, smooth: bool = False, **look: Any) -> Palette:
+        """Colours for a column, entered in the legend as lines or markers with this `look`."""
+        column = str(cells.name)
+        every = self.tables.options.get(column, pd.Series()).dropna()
+        palette = Palette(cells, self.spec.colours, every, smooth)
+        if palette.gradient:
+            self._gradients[self.names.column(column)] = palette.gradient
+        elif look and len(palette.levels) <= MAX_LEGEND:
+            for value in [*palette.levels, *[None] * bool(cells.isna().any())]:
+                own = {"marker": palette.marker(value), "linestyle": palette.dashes(value)}
+                self.key(self.names.value(value), column, color=palette.colour(value), **own | look)
+        return palette
+
+    def dashes(self, column: str | None) -> dict[str, Any]:
+        """A dash pattern for each value of a column, entered in the legend."""
+        values = levels(self.rows[column]) if column else []
+        patterns = {text(value): DASHES[i % len(DASHES)] for i, value in enumerate(values)}
+        for value in values if column != self.colour else []:
+            self.key(self.names.value(value), column or "", linestyle=patterns[text(value)])
+        return patterns
+
+    def key(self, label: str, column: str = "", **look: Any) -> None:
+        """Add a legend entry, under the heading of the column that it explains."""
+        handle = Line2D([], [], **{"color": INK} | look)
+        self._legend.setdefault(column, {}).setdefault(label, handle)
+
+    def panels(
+        self, ys: list[str], size: tuple[float, float], widest: int = 3, margin: float = 0
+    ) -> list[Panel]:
+        """One panel for each facet and each of `ys`; with several of both, a row for each facet."""
+        rows = self.rows
+        if self.facets and all(is_amount(rows[column]) for column in self.facets):
+            rows = rows.sort_values(self.facets, kind="stable")
+        facets = groups(rows, self.facets)
+        count = len(facets) * len(ys)
+        if count > MAX_PANELS:
+            raise Absent(
+                f"it would have {count} panels ({' by '.join(self.facets)}), and the limit is "
+                f"{MAX_PANELS}; narrow it with `where`, or use `each`"
+            )
+        columns = self.spec.columns or _columns(len(facets), len(ys), widest)
+        columns = min(columns, count)
+        lines = math.ceil(count / columns)
+        grow = {1: 1.55, 2: 1.2}.get(columns, 1) if not margin else 1
+        width, height = self.spec.size or (size[0] * grow, size[1] * (grow if lines == 1 else 1))
+        self.figure.set_size_inches(columns * (width + margin), lines * height + 0.15)
+        grid = self.figure.add_gridspec(lines, columns)
+        panels: list[Panel] = []
+        for setting, part in facets:
+            title = self.names.setting(setting)
+            for y in ys:
+                axes = self.figure.add_subplot(grid[divmod(len(panels), columns)])
+                if title:
+                    axes.set_title(fill(shorten(title, 120), int(width / LETTER / 1.15)))
+                panels.append(Panel(axes, part, self.chosen | setting, y))
+        self._say_what_is_fixed()
+        return panels
+
+    def _say_what_is_fixed(self) -> None:
+        fixed = {
+            option: self.rows[option].iloc[0]
+            for option in self.tables.swept_in(self.rows)
+            if self.rows[option].nunique() == 1 and option not in [*self.facets, *self.chosen]
+        }
+        self._footnote = self.names.setting(fixed)
+
+    def finish(self) -> Block:
+        figure = self.figure
+        width, height = figure.get_size_inches()
+        for title, gradient in self._gradients.items():
+            panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
+            bar = figure.colorbar(gradient, ax=panels, shrink=min(0.8, 2.6 / height), pad=0.02)
+            bar.set_label(title)
+            bar.outline.set_visible(False)
+            width += 0.9
+        width += self._add_legend(height)
+        footnote = [self._footnote, "Simulated data" * self.tables.simulated]
+        if any(footnote):
+            said = shorten("  ·  ".join(filter(None, footnote)), 150)
+            figure.supxlabel(said, x=0.008, ha="left", fontsize=8, color="#626b78")
+        figure.set_size_inches(width, height)
+        # Laid out once, rather than again for each file.
+        ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.07).execute(figure)
+        for axes, labels in self.labels.items():
+            place_labels(axes, labels)
+        dpi = min(200, math.sqrt(12e6 / (width * height)))
+        images = {}
+        for suffix, options in [("png", {}), ("svg", {"metadata": {"Date": None}})]:
+            figure.savefig(buffer := BytesIO(), format=suffix, dpi=dpi, **options)
+            images[suffix] = buffer.getvalue()
+        return Block(remarks=list(dict.fromkeys(self.remarks)), images=images)
+
+    def _add_legend(self, height: float) -> float:
+        """Returns the inches that it takes."""
+        entries: list[tuple[str, Artist]] = []
+        headings = []
+        for column, keys in sorted(self._legend.items(), key=lambda item: not item[0]):
+            if column or entries:
+                headings.append(len(entries))
+                entries.append((column and self.names.column(column), Line2D([], [], lw=0)))
+            entries += keys.items()
+        if not entries:
+            return 0
+        columns = int(np.ceil(len(entries) * 0.185 / (height - 0.3)))
+        legend = self.figure.legend(
+            [handle for _, handle in entries],
+            [shorten(label, 40) for label, _ in entries],
+            loc="outside right upper",
+            ncols=columns,
+        )
+        for position in headings:
+            legend.get_texts()[position].set_fontweight("bold")
+        return float(legend.get_window_extent().width / self.figure.dpi)
+
+
+def _columns(facets: int, ys: int, widest: int) -> int:
+    if facets > 1 and 1 < ys <= 4:
+        return ys
+    count = facets * ys
+    return 2 if count == 4 else 4 if count > 9 else min(count, widest)

@@ -1,0 +1,176 @@
+"""Scatter plots, histograms and heatmaps."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axis import Axis
+
+from runner.report.axes import Marks, present, set_axis, share
+from runner.report.canvas import Canvas
+from runner.report.grammar import Heatmap, Histogram, Scatter
+from runner.report.labels import Label
+from runner.report.palette import BLUE, GREY, levels, scaled
+from runner.report.tables import Absent, groups, is_amount, need, need_amounts, same_values
+from runner.report.wording import fields, fill, pretty, shorten
+
+MANY = 2000  # marks beyond this go into an SVG as a bitmap, which keeps the report small
+
+
+def scatter(canvas: Canvas, spec: Scatter) -> None:
+    rows, names = canvas.rows, canvas.names
+    template = spec.label if not spec.label or fields(spec.label) else f"{{{spec.label}}}"
+    named = fields(template or "")
+    need(rows, named)
+    need_amounts(rows, [spec.x, spec.point_size])
+    ys = present(rows, spec.y, canvas)
+    canvas.split(*named, spec.point_size, x=spec.x)
+    colour, plain = canvas.colour, 38 if len(rows) < 200 else 14
+    areas = scaled(rows[spec.point_size], 14, 150) if spec.point_size else plain
+    canvas.rows = rows = rows.assign(_area=areas)
+    if spec.point_size:
+        for _, row in rows.loc[[areas.idxmin(), areas.idxmax()]].iterrows():  # type: ignore[union-attr]
+            look = {"marker": "o", "markersize": row["_area"] ** 0.5, "linestyle": ""}
+            canvas.key(pretty(row[spec.point_size]), spec.point_size, color=GREY, **look)
+    palette, shaped = None, colour in canvas.tables.swept
+    if colour:
+        look = {"linestyle": "", "markersize": 6} | ({} if shaped else {"marker": "o"})
+        all_named = colour in named and rows[colour].nunique() <= spec.n_labels
+        palette = canvas.palette(rows[colour], not shaped, **{} if all_named else look)
+    marks = Marks(canvas, spec, palette if shaped else None)
+    panels = canvas.panels(ys, (3.4, 3.0))
+    for panel in panels:
+        axes = panel.axes
+        points = panel.rows[np.isfinite(panel.rows[[spec.x, panel.y]].astype(float)).all(axis=1)]
+        for key, part in groups(points, [colour if shaped else None]):
+            axes.scatter(
+                part[spec.x],
+                part[panel.y],
+                part["_area"],
+                palette.of(part[colour]) if palette else BLUE,
+                marker=palette.marker(key[colour]) if palette and colour and shaped else "o",
+                alpha=0.85,
+                edgecolors="white",
+                linewidths=0.4,
+                rasterized=len(points) > MANY,
+                zorder=3,
+            )
+        marks.draw(panel)
+        if spec.diagonal and len(points):
+            both = points[[spec.x, panel.y]].to_numpy(dtype=float)
+            both = both[both > 0] if spec.x_scale == "log" else both
+            ends = [both.min(initial=np.inf), both.max(initial=-np.inf)]
+            axes.plot(ends, ends, color=GREY, linewidth=0.9)
+        axes.margins(0.08)
+        set_axis(axes.xaxis, names.column(spec.x), spec.x_scale, spec.x_range)
+        set_axis(axes.yaxis, names.column(panel.y), spec.y_scale, spec.y_range)
+        axes.grid()
+        if template and len(points):
+            canvas.labels[axes] = [
+                Label(row[spec.x], row[panel.y], fill(template, row) * (i < spec.n_labels))
+                for i, row in enumerate(points.head(MANY).to_dict("records"))
+            ]
+    share(panels, "x")
+    share(panels, "y")
+
+
+def histogram(canvas: Canvas, spec: Histogram) -> None:
+    present(canvas.rows, [spec.x], canvas)
+    ys = present(canvas.rows, spec.y, canvas) if spec.y else [""]
+    values, on_log = canvas.rows[spec.x].astype(float), spec.x_scale == "log"
+    canvas.rows = rows = canvas.rows[np.isfinite(values) & ((values > 0) | (not on_log))]
+    if rows.empty:
+        raise Absent(f"'{spec.x}' holds no values that fit its scale")
+    canvas.split(may_colour=not spec.y)
+    colour = canvas.colour
+    palette = canvas.palette(rows[colour], marker="", linewidth=3) if colour else None
+    marks = Marks(canvas, spec, palette)
+    for panel in canvas.panels(
+        ys, (3.6, 2.1) if len(ys) == 1 and not canvas.facets else (3.3, 2.4)
+    ):
+        values = panel.rows[spec.x].astype(float)
+        bins = np.histogram_bin_edges(np.log(values) if on_log else values, spec.bins)
+        bins = np.exp(bins + np.linspace(-1e-9, 1e-9, len(bins))) if on_log else bins
+        for key, part in groups(panel.rows, [colour]):
+            if panel.y:
+                counts = part.groupby(spec.x)[panel.y].sum()
+                bins = cell_edges(counts.index.to_numpy(dtype=float))
+            else:
+                counts = np.histogram(part[spec.x].astype(float), bins)[0]
+            ink = palette.colour(key[colour]) if palette and colour else BLUE
+            panel.axes.stairs(counts, bins, fill=True, color=ink, alpha=0.3 if colour else 0.75)
+            if colour:
+                panel.axes.stairs(counts, bins, color=ink)
+        marks.draw(panel)
+        set_axis(panel.axes.xaxis, canvas.names.column(spec.x), spec.x_scale, spec.x_range)
+        floor = (0.6, None) if spec.y_scale == "log" else (None, None)  # so that a count of 1 shows
+        limits = floor if spec.y_range == (None, None) else spec.y_range
+        set_axis(panel.axes.yaxis, canvas.names.column(panel.y or "count"), spec.y_scale, limits)
+        panel.axes.grid(axis="y")
+
+
+def cell_edges(centres: np.ndarray) -> np.ndarray:
+    """The bounds of cells around ascending centres."""
+    if len(centres) == 1:
+        return np.asarray(centres + np.array([-0.5, 0.5]) * (abs(centres[0]) / 10 or 1))
+    middles = (centres[1:] + centres[:-1]) / 2
+    return np.concatenate([[2 * centres[0] - middles[0]], middles, [2 * centres[-1] - middles[-1]]])
+
+
+def heatmap(canvas: Canvas, spec: Heatmap) -> None:
+    """Numbers keep their spacing if there are marks to place among them, or many."""
+    rows, x, y, names = canvas.rows, spec.x, spec.y[0], canvas.names
+    need(rows, [x, y])
+    present(rows, [spec.colour], canvas)
+    canvas.colour = None
+    axis_options = [
+        option
+        for option in canvas.tables.swept_in(rows)
+        if any(same_values(rows[option], rows[column]) for column in (x, y))
+    ]
+    canvas.split(*axis_options, may_colour=False)
+    cells = [*canvas.facets, x, y]
+    means = rows.groupby(list(dict.fromkeys(cells)))[spec.colour].mean()
+    gradient = canvas.palette(means.astype(float), smooth=True).gradient
+    spaced = {c: is_amount(rows[c]) and bool(spec.marks or rows[c].nunique() > 15) for c in (x, y)}
+    size = (
+        3.4 if spaced[x] else max(2.4, 0.5 * min(rows[x].nunique(), 30) + 0.6),
+        2.8 if spaced[y] else 1.1 + 0.24 * min(rows[y].nunique(), 60),
+    )
+    marks = Marks(canvas, spec)
+    for panel in canvas.panels([y], size, margin=0 if spaced[y] else 1):
+        axes = panel.axes
+        at = {c: levels(panel.rows[c]) for c in (x, y)}
+        grid = panel.rows.groupby([y, x])[spec.colour].mean().unstack().reindex(at[y])[at[x]]
+        bounds = [
+            cell_edges(np.array(at[c], float)) if spaced[c] else np.arange(len(at[c]) + 1) - 0.5
+            for c in (x, y)
+        ]
+        shading = {"cmap": gradient.cmap, "norm": gradient.norm} if gradient else {}
+        mesh = axes.pcolormesh(*bounds, grid.to_numpy(dtype=float), rasterized=True, **shading)
+        if grid.size <= 200 and not (spaced[x] or spaced[y]):
+            for (i, j), value in np.ndenumerate(grid.to_numpy(dtype=float)):
+                is_dark = np.dot(mesh.cmap(mesh.norm(value))[:3], [0.3, 0.59, 0.11]) < 0.55
+                ink = "white" if is_dark else "black"
+                axes.text(j, i, pretty(value), ha="center", va="center", fontsize=8, color=ink)
+        marks.draw(panel)
+        for axis, column, scale, limits in [
+            (axes.xaxis, x, spec.x_scale, spec.x_range),
+            (axes.yaxis, y, spec.y_scale, spec.y_range),
+        ]:
+            if spaced[column]:
+                set_axis(axis, names.column(column), scale, limits)
+            else:
+                _set_categories(axis, pd.Series(at[column], name=column), canvas)
+        if not is_amount(rows[y]):
+            axes.invert_yaxis()
+        axes.spines[:].set_visible(False)
+
+
+def _set_categories(axis: Axis, values: pd.Series, canvas: Canvas) -> None:
+    labels = [shorten(canvas.names.value(value)) for value in values]
+    slanted = axis is axis.axes.xaxis and max(map(len, labels)) > 6
+    look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    step = len(labels) // 61 + 1
+    axis.set_ticks(range(0, len(labels), step), labels[::step], **look)
+    axis.set_tick_params(length=0)
+    if is_amount(values):
+        axis.set_label_text(canvas.names.column(str(values.name)))

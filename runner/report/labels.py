@@ -1,0 +1,65 @@
+"""Name points so that the names cover each other, and the points, as little as they can."""
+
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from runner.report.wording import shorten
+
+SIZE = 7.5  # points
+SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)])
+
+
+class Label(NamedTuple):
+    """A point. One without text is only kept clear."""
+
+    x: float
+    y: float
+    text: str = ""
+    radius: float = 3.5  # points
+
+
+def place_labels(axes: Axes, labels: list[Label]) -> None:
+    """Greedily, in the order given. The layout of the figure must be final."""
+    axes.apply_aspect()
+    per_point = axes.figure.dpi / 72
+    centres = axes.transData.transform([(label.x, label.y) for label in labels]) / per_point
+    radii = np.array([[label.radius] for label in labels])
+    taken = np.hstack([centres - radii, centres + radii])
+    frame = axes.bbox.extents[None] / per_point
+    for label, centre in zip(labels, centres, strict=True):
+        if not label.text:
+            continue
+        name = axes.annotate(
+            shorten(label.text),
+            (label.x, label.y),
+            (0, 0),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            fontsize=SIZE,
+            zorder=9,
+            bbox={"boxstyle": "square,pad=0.05", "color": "white", "alpha": 0.6, "linewidth": 0},
+        )
+        half = name.get_window_extent().size / per_point / 2
+        gaps = (label.radius + 1) / np.linalg.norm(SIDES, axis=1, keepdims=True)
+        near = SIDES * (half + gaps)
+        offsets = np.vstack([near, near + SIDES * [5, 9], near + SIDES * [10, 18]])
+        boxes = np.hstack([centre + offsets - half, centre + offsets + half])
+        outside = 4 * half.prod() - _overlap(boxes, frame)
+        ring = np.arange(len(offsets)) // len(SIDES)
+        best = int(np.argmin((_overlap(boxes, taken) + 2 * outside).round() + 25 * ring))
+        name.set_position(tuple(offsets[best]))
+        if ring[best]:  # too far to be read as this point's name without a line
+            tip = np.clip(centre, boxes[best, :2], boxes[best, 2:]) - centre
+            line = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "color": "#626b78"}
+            axes.annotate("", name.xy, tuple(tip), textcoords="offset points", arrowprops=line)
+        taken = np.vstack([taken, boxes[best], boxes[best]])  # twice: text on text is worst
+
+
+def _overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The area of `others` that each box covers."""
+    low = np.maximum(boxes[:, None, :2], others[:, :2])
+    high = np.minimum(boxes[:, None, 2:], others[:, 2:])
+    return np.asarray(np.maximum(high - low, 0).prod(axis=2).sum(axis=1))

@@ -1,0 +1,81 @@
+"""Where the nodes of a network drawing go."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array, csgraph
+
+from nia.arrays import Array
+from nia.seeds import stream
+
+ASPECT = 1.45
+GAP = 0.9  # between components, in edge lengths
+
+
+def pairs(edges: pd.DataFrame) -> list[tuple[str, str]]:
+    return list(zip(edges["source"], edges["target"], strict=True))
+
+
+def layout(edges: Iterable[tuple[str, str]]) -> pd.DataFrame:
+    """x and y by node, in edge lengths. The same edges, in any order, give the same picture."""
+    return _layout(tuple(sorted({(min(edge), max(edge)) for edge in edges})))
+
+
+@lru_cache(maxsize=8)
+def _layout(edges: tuple[tuple[str, str], ...]) -> pd.DataFrame:
+    ends, names = pd.factorize(np.array(edges, dtype=object).ravel())
+    source, target, p = ends[::2], ends[1::2], len(names)
+    links = coo_array((np.ones(len(edges)), (source, target)), shape=(p, p)).tocsr()
+    links = links + links.T
+    # An edge is longer the fewer neighbours its ends share (Gansner et al. 2005), which opens
+    # hairballs into their modules and makes room around hubs.
+    degree = np.bincount(ends)
+    shared = links[source].multiply(links[target]).sum(axis=1)
+    lengths = np.sqrt(degree[source] + degree[target] - 2 * shared)
+    graph = coo_array((lengths / np.median(lengths), (source, target)), shape=(p, p)).tocsr()
+    count, component = csgraph.connected_components(graph, directed=False)
+    members = sorted((np.flatnonzero(component == c) for c in range(count)), key=len, reverse=True)
+    parts = [_stress(csgraph.shortest_path(graph[m][:, m], directed=False)) for m in members]
+    return pd.DataFrame(_pack(parts), index=names[np.concatenate(members)], columns=["x", "y"])
+
+
+def _stress(distance: Array) -> Array:
+    """Points whose distances match those in the graph, near ones most (stress majorisation).
+
+    NetworkX's Kamada-Kawai layout has the same aim, but takes minutes for a thousand nodes.
+    """
+    p = len(distance)
+    if p == 2:
+        return np.array([[0, 0], [0.7, 0]])
+    squares = distance[:, :: max(1, p // 50)] ** 2  # start from classical scaling on some pivots
+    centred = squares - squares.mean(axis=0) - squares.mean(axis=1, keepdims=True) + squares.mean()
+    axes, strength, _ = np.linalg.svd(centred, full_matrices=False)
+    points = axes[:, :2] * np.sqrt(strength[:2]) + stream(0, "layout").normal(0, 0.1, (p, 2))
+    z = (points @ [1, 1j]).astype(np.complex64)
+    inverse = np.divide(1, distance, out=np.zeros((p, p), np.float32), where=distance > 0)
+    weight = inverse**2
+    total = weight.sum(axis=1)
+    for _ in range(int(np.clip(1e8 / p**2, 20, min(300, 10 * p)))):
+        push = inverse / np.maximum(np.abs(z[:, None] - z), 1e-6)
+        pull = (weight - push) @ z.view(np.float32).reshape(p, 2)
+        z = 0.1 * z + 0.9 * (pull.view(np.complex64)[:, 0] + push.sum(axis=1) * z) / total
+    points = np.column_stack([z.real, z.imag]) - [z.real.mean(), z.imag.mean()]
+    return np.asarray(points @ np.linalg.svd(points, full_matrices=False)[2].T)  # long side across
+
+
+def _pack(parts: list[Array]) -> Array:
+    """Set components in rows, the tallest first, filling a landscape rectangle."""
+    sizes = np.array([np.ptp(part, axis=0) + GAP for part in parts])
+    width = max(sizes[:, 0].max(), np.sqrt(sizes.prod(axis=1).sum() * ASPECT * 1.15))
+    placed = list(parts)
+    free = [(0.0, 0.0, width, np.inf)]  # left, top, width and height of each empty rectangle
+    for i in np.argsort(-sizes[:, 1], kind="stable"):
+        w, h = sizes[i]
+        space = min((s for s in free if s[2] >= w and s[3] >= h), key=lambda s: s[3])
+        left, top, room, height = space
+        free.remove(space)
+        free += [(left + w, top, room - w, h), (left, top + h, room, height - h)]
+        placed[i] = parts[i] - parts[i].min(axis=0) + [left, top]
+    return np.asarray(np.vstack(placed) * [1, -1])

@@ -1,0 +1,88 @@
+"""From the values of a column to colours, markers, dashes and sizes."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import CenteredNorm, ListedColormap, Normalize, to_hex
+
+from runner.report.grammar import COLOURS
+from runner.report.tables import is_amount
+from runner.report.wording import text
+
+INK, GREY, BLUE = COLOURS["black"], COLOURS["grey"], COLOURS["blue"]
+DISTINCT = [colour for colour in COLOURS.values() if colour != GREY]
+MARKERS = "os^DvPX<>"  # one fewer than the colours, so that 90 series differ in one or the other
+DASHES: list[Any] = ["-", (0, (4, 1.6)), (0, (1, 1.4)), (0, (5, 1.4, 1, 1.4)), (0, (8, 2))]
+GRADIENT = ListedColormap(colormaps["viridis"](np.linspace(0, 0.9, 128)))  # no yellow on white
+MAX_STEPS = 12  # numbers with more values get a colour bar in place of a legend
+
+
+def levels(cells: pd.Series) -> list[Any]:
+    """Distinct values: numbers ascending, true before false, and words as they come."""
+    values = list(cells.dropna().unique())
+    if any(isinstance(value, str) for value in values):
+        return values
+    return sorted(values, reverse={text(value) for value in values} <= {"true", "false"})
+
+
+class Palette:
+    """`every` holds all values of an option, so that a NIA looks the same in each figure."""
+
+    def __init__(
+        self,
+        cells: pd.Series,
+        fixed: Mapping[str, str] | None = None,
+        every: Iterable[Any] = (),
+        smooth: bool = False,
+    ) -> None:
+        fixed = fixed or {}
+        first = {key: i for i, key in enumerate(fixed)}
+        self.levels = sorted(levels(cells), key=lambda value: first.get(text(value), len(first)))
+        self.gradient: ScalarMappable | None = None
+        amounts = is_amount(cells) and len(self.levels) > 1 and not fixed
+        if amounts and (smooth or len(self.levels) > MAX_STEPS):
+            finite = cells[np.isfinite(cells)]
+            low, high = finite.min(), finite.max()
+            self.gradient = (
+                ScalarMappable(CenteredNorm(0, max(-low, high)), "RdBu")
+                if low < 0 < high
+                else ScalarMappable(Normalize(low, high), GRADIENT)
+            )
+            self.levels = []
+        keys = list(dict.fromkeys(map(text, [*([] if amounts else every), *self.levels])))
+        self._number = {key: i for i, key in enumerate(keys)}
+        spare = [colour for colour in DISTINCT if colour not in fixed.values()] or DISTINCT
+        if amounts:
+            spare = [to_hex(colour) for colour in GRADIENT(np.linspace(0, 1, len(keys)))]
+        elif set(keys) == {"true", "false"} and not fixed:
+            spare = [BLUE, COLOURS["orange"]]
+        free = [key for key in keys if key not in fixed]
+        self._colours = {key: spare[i % len(spare)] for i, key in enumerate(free)} | dict(fixed)
+        self._cycle = len(spare)
+
+    def colour(self, value: Any) -> str:
+        if self.gradient and pd.notna(value):
+            return to_hex(self.gradient.cmap(self.gradient.norm(value)))
+        return self._colours.get(text(value), GREY)
+
+    def of(self, cells: pd.Series) -> list[str]:
+        colours = {text(value): self.colour(value) for value in cells.unique()}
+        return [colours[text(value)] for value in cells]
+
+    def marker(self, value: Any) -> str:
+        return MARKERS[self._number.get(text(value), 0) % len(MARKERS)]
+
+    def dashes(self, value: Any) -> Any:
+        """Solid until the colours run out."""
+        return DASHES[self._number.get(text(value), 0) // max(self._cycle, 1) % len(DASHES)]
+
+
+def scaled(cells: pd.Series, low: float, high: float) -> pd.Series:
+    """Magnitudes spread from `low` to `high`."""
+    amounts = cells.astype(float).abs().replace(np.inf, np.nan)
+    share = (amounts - amounts.min()) / (amounts.max() - amounts.min())
+    return (low + (high - low) * share.fillna(0.3)).round(2)

@@ -1,0 +1,30 @@
+"""A sweep's `ranking` table: the NIAs in order, for each metric and each setting of the rest."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nia.metrics.leaderboard import leaderboard
+
+ERRORS = ("fdr", "fnr", "_mae", "_seconds")  # the endings of metrics where less is better
+
+
+def rank(
+    repetitions: pd.DataFrame, settings: Sequence[str], metrics: Sequence[str]
+) -> pd.DataFrame | None:
+    if "repetition" not in repetitions:
+        return None
+    by = list(dict.fromkeys([*settings, "n_samples"]))
+    # A subset of whole subjects varies in size, and must still be paired.
+    sizes = repetitions.groupby([*settings, "nia"], dropna=False)["n_samples"].transform("median")
+    boards = []
+    for values, rows in repetitions.assign(n_samples=sizes).groupby(by, sort=False, dropna=False):
+        for metric in (metric for metric in metrics if metric in rows):
+            scores = rows.groupby(["repetition", "nia"], sort=False)[metric].first().unstack()
+            scores = scores.dropna(axis="columns", how="all").dropna()
+            if len(scores) and scores.shape[1] > 1:
+                board = leaderboard(scores, metric.endswith(ERRORS)).rename_axis("nia")
+                setting = dict(zip(by, values, strict=True)) | {"metric": metric}
+                board = board.reset_index()
+                boards.append(pd.DataFrame(setting, index=board.index).join(board))
+    return pd.concat(boards, ignore_index=True) if boards else None

@@ -1,0 +1,192 @@
+"""The rows that figures draw on: a run's tables, or those of a sweep's jobs stacked."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from nia.errors import listed
+from runner.report.grammar import Condition, Rows
+from runner.report.ranking import rank
+from runner.report.wording import text
+from runner.results import Record
+
+
+class Absent(Exception):
+    """Why a figure cannot be made from these results."""
+
+
+class NoRows(Absent):
+    """The table is there, but nothing in it qualifies."""
+
+
+def options(record: Record) -> dict[str, Any]:
+    """A job's labels as cells. The label `cutoff` would clash with the metric."""
+    return {
+        _column(name): value if isinstance(value, int | float) else text(value) or "null"
+        for name, value in record.labels.items()
+    }
+
+
+def _column(label: str) -> str:
+    return "cutoff_rule" if label == "cutoff" else label
+
+
+class Tables:
+    def __init__(self, record: Record, rank_by: Sequence[str] = ()) -> None:
+        self.record, self.rank_by = record, rank_by
+        self.is_sweep = record.job_folders is not None
+        self.jobs = [j for j in record.jobs if j.state == "done"] if self.is_sweep else [record]
+        self.swept = [_column(label) for label in record.swept] if self.is_sweep else []
+        self.simulated = record.simulated or any(job.simulated for job in self.jobs)
+        self._read: dict[str, pd.DataFrame | None] = {}
+
+    @cached_property
+    def options(self) -> pd.DataFrame:
+        return pd.DataFrame([options(job) for job in self.jobs])
+
+    def get(self, name: str) -> pd.DataFrame | None:
+        if name not in self._read:
+            self._read[name] = self._load(name)
+        return self._read[name]
+
+    def _load(self, name: str) -> pd.DataFrame | None:
+        if self.is_sweep and name == "summary":
+            return self.record.table(name)
+        if self.is_sweep and name == "ranking":
+            rows = self.get("repetitions")
+            if rows is None or "nia" not in self.swept:
+                return None
+            return rank(rows, [c for c in self.swept_in(rows) if c != "nia"], self.rank_by)
+        parts = [part for job in self.jobs if (part := _labelled(job, name)) is not None]
+        if not parts:
+            return None
+        # An empty table has no column types, and would turn the others' numbers into objects.
+        rows = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
+        if "module" in rows:  # a name rather than an amount; 0 is for nodes without edges
+            rows["module"] = rows["module"].astype(object).where(rows["module"] != 0)
+        return rows
+
+    def swept_in(self, rows: pd.DataFrame) -> list[str]:
+        names = [f"{name}_option" if f"{name}_option" in rows else name for name in self.swept]
+        return [name for name in names if name in rows]
+
+    def unshown(self, rows: pd.DataFrame, shown: Iterable[str], x: str = "") -> list[str]:
+        """The swept options that still vary among rows that are alike in the `shown` columns."""
+        shown, rest = list(shown), list[str]()
+        for option in self.swept_in(rows):
+            if option in shown or (x in rows and same_values(rows[option], rows[x])):
+                continue
+            by = list(dict.fromkeys(shown + rest))
+            if len(rows[[*by, option]].drop_duplicates()) > len(dict(_grouped(rows, by))):
+                rest.append(option)
+        return rest
+
+    def select(self, wanted: Rows, within: Rows | None = None) -> pd.DataFrame:
+        """The `wanted` rows. The conditions of `within` apply too, on the columns there are."""
+        rows = self.get(wanted.table)
+        if rows is None:
+            known = {"metrics", *(name for job in self.jobs for name in job.text_columns)}
+            raise Absent(f"there is no table '{wanted.table}', only {listed(sorted(known), 30)}")
+        inherited = {c: v for c, v in (within.where if within else {}).items() if c in rows}
+        return self.narrow(rows, wanted.model_copy(update={"where": inherited | wanted.where}))
+
+    def narrow(self, rows: pd.DataFrame, wanted: Rows) -> pd.DataFrame:
+        conditions = {column: c for column, c in wanted.where.items() if c}
+        sort = [column.removeprefix("-") for column in wanted.sort]
+        need(rows, [*conditions, *sort])
+        for column, condition in sorted(conditions.items(), key=lambda c: bool(c[1].extreme)):
+            rows = rows[self._meets(rows, column, condition)]
+        if sort:
+            ascending = [not column.startswith("-") for column in wanted.sort]
+            rows = rows.sort_values(sort, ascending=ascending, kind="stable")
+        if wanted.top:
+            each = getattr(wanted, "each", None)
+            by = self.swept_in(rows) + ([each] if each in rows else [])
+            rows = (rows.groupby(by, dropna=False) if by else rows).head(wanted.top)
+        return rows
+
+    def _meets(self, rows: pd.DataFrame, column: str, condition: Condition) -> pd.Series:
+        cells = rows[column]
+        if condition.values is not None:
+            return cells.isin([v for v in cells.unique() if text(v) in condition.values])
+        amounts = pd.to_numeric(cells, errors="coerce")
+        keep = amounts.notna()
+        for bound, compare in [
+            (condition.min, amounts.ge),
+            (condition.max, amounts.le),
+            (condition.above, amounts.gt),
+            (condition.below, amounts.lt),
+        ]:
+            if bound is not None:
+                keep &= compare(bound)
+        if condition.extreme:  # within each setting, lest a smaller dataset drop out
+            settings = [rows[c] for c in self.unshown(rows, [], column) if c != "nia"]
+            which = "max" if condition.extreme == "highest" else "min"
+            alike = amounts.groupby(settings or (lambda _: 0), dropna=False)
+            keep &= amounts == alike.transform(which)
+        return keep
+
+
+def _labelled(job: Record, name: str) -> pd.DataFrame | None:
+    metrics = job.metrics
+    rows = pd.DataFrame([metrics], dtype=float) if name == "metrics" else job.table(name)
+    if name == "modules" and rows is None:
+        rows = _modules(job.table("nodes"))
+    if rows is None:
+        return None
+    added = {f"{k}_option" if k in rows else k: v for k, v in options(job).items()}
+    if "n_samples" in metrics and "n_samples" not in rows:
+        added["n_samples"] = metrics["n_samples"]
+    return rows.join(pd.DataFrame(added, index=rows.index))
+
+
+def _modules(nodes: pd.DataFrame | None) -> pd.DataFrame | None:
+    if nodes is None or "module" not in nodes:
+        return None
+    joined = nodes[nodes["module"] > 0].sort_values("n_edges", ascending=False, kind="stable")
+    members = joined.groupby("module")["node"]
+    return members.agg(n_features="size", members=lambda names: listed(names, 12)).reset_index()
+
+
+def same_values(option: pd.Series, column: pd.Series) -> bool:
+    """Whether a column repeats an option, as `n_samples` does `task.n_samples`."""
+    return bool(((option.astype(object) == column.astype(object)) | (option == "null")).all())
+
+
+def need(rows: pd.DataFrame, columns: Iterable[str | None]) -> None:
+    for column in columns:
+        if column and column not in rows:
+            raise Absent(f"its table has no column '{column}', only {listed(rows.columns, 40)}")
+
+
+def is_amount(cells: pd.Series) -> bool:
+    return bool(cells.dtype.kind in "fiu")
+
+
+def need_amounts(rows: pd.DataFrame, columns: Sequence[str | None]) -> None:
+    need(rows, columns)
+    for column in columns:
+        if column and rows[column].dtype.kind not in "fiub":
+            raise Absent(f"the column '{column}' does not hold numbers")
+
+
+def _grouped(rows: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[Any, pd.DataFrame]]:
+    return iter(rows.groupby(list(by), sort=False, dropna=False) if by else [((), rows)])
+
+
+def groups(
+    rows: pd.DataFrame, by: Iterable[str | None]
+) -> list[tuple[dict[str, Any], pd.DataFrame]]:
+    """Each combination of values with its rows, in the order of their first appearance."""
+    columns = [column for column in dict.fromkeys(by) if column]
+    return [(dict(zip(columns, key, strict=True)), part) for key, part in _grouped(rows, columns)]
+
+
+def matching(rows: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:
+    """The rows that have these values, in those of the columns that there are."""
+    for column, value in values.items():
+        if column in rows:
+            rows = rows[rows[column].isna() if pd.isna(value) else rows[column] == value]
+    return rows

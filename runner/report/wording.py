@@ -1,0 +1,119 @@
+"""Columns and cells as text for a reader."""
+
+import math
+import re
+from collections.abc import Mapping
+from numbers import Real
+from typing import Any
+
+from nia.errors import InputError
+
+_FIELD = re.compile(r"\{([^{}:]+)(?::([^{}]*))?\}")
+CENTRALITIES = {
+    "degree": "Degree",
+    "betweenness": "Betweenness",
+    "closeness": "Closeness",
+    "harmonic": "Harmonic closeness",
+    "pagerank": "PageRank",
+}
+NAMES = {
+    **{name: name.upper() for name in ["aupr", "auroc", "mcc", "f1", "fdr", "fnr", "nia"]},
+    **CENTRALITIES,
+    **{f"{name}_mae": f"{shown} error (MAE)" for name, shown in CENTRALITIES.items()},
+    **{f"{name}_error": f"{shown} error" for name, shown in CENTRALITIES.items()},
+    "aupr_chance": "AUPR by chance",
+    "cutoff_rule": "Cutoff rule",
+    "inference_seconds": "Seconds per network",
+    "n_edges": "Edges",
+    "n_features": "Features",
+    "n_samples": "Samples",
+    "task.n_samples": "Samples",
+    "overlap": "Overlap with the prior (−log10 p)",
+    "reference_overlap": "Overlap with the reference (−log10 p)",
+    "p": "p",
+    "p_value": "p",
+    "q": "q",
+    "q_value": "q",
+    "sd": "s.d.",
+}
+
+
+def is_missing(value: object) -> bool:
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
+def text(value: object) -> str:
+    """A cell in the form that YAML gives it, so that 200.0 is 200 and True is true."""
+    if is_missing(value):
+        return ""
+    if type(value).__name__ == "bool":  # Python's or NumPy's
+        return str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def pretty(value: object) -> str:
+    """A cell for display: numbers to three significant digits, but whole from 100 up."""
+    if type(value).__name__ == "bool":
+        return "yes" if value else "no"
+    if is_missing(value) or not isinstance(value, Real):
+        return text(value)
+    number = float(value)
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e9 else f"{number:.3g}"
+
+
+class Names:
+    """Display names: those that a figure declares, else the usual ones."""
+
+    def __init__(self, declared: Mapping[str, str] | None = None) -> None:
+        self.declared = declared or {}
+
+    def column(self, name: str) -> str:
+        spaced = name.removesuffix("_option").replace("_", " ")
+        plain = name if "." in name else spaced[:1].upper() + spaced[1:]
+        return self.declared.get(name, NAMES.get(name, plain))
+
+    def value(self, value: object) -> str:
+        exact = text(value)
+        shown = pretty(value) if len(exact) > 6 or exact in ("true", "false") else exact
+        return self.declared.get(exact, shown or "unknown")
+
+    def setting(self, values: Mapping[str, Any]) -> str:
+        """Such as 'clr_mi, Samples: 200'. A word says what it is; a number needs its column."""
+        return ", ".join(
+            self.value(value)
+            if text(value) in self.declared or (isinstance(value, str) and "." not in column)
+            else f"{self.column(column)}: {self.value(value)}"
+            for column, value in values.items()
+        )
+
+
+def fields(template: str) -> list[str]:
+    return [match[1] for match in _FIELD.finditer(template)]
+
+
+def check_template(template: str) -> str:
+    for match in _FIELD.finditer(template):
+        try:
+            _formatted(0.5, match[2])
+        except ValueError:
+            raise InputError(f"'{match[2]}' is no number format; try .3g, .2f or .0%.") from None
+    return template
+
+
+def fill(template: str, row: Mapping[str, Any]) -> str:
+    """Unlike str.format, this takes `task.n_samples` as a column and never as an attribute."""
+    return _FIELD.sub(lambda match: _formatted(row[match[1]], match[2]), template)
+
+
+def _formatted(value: object, form: str | None) -> str:
+    if is_missing(value):
+        return "unknown"
+    if form and isinstance(value, Real):
+        return format(float(value), re.sub("d$", ".0f", form))
+    return pretty(value)
+
+
+def shorten(name: str, most: int = 34) -> str:
+    """A name that fits in a drawing. Control characters would make an SVG file unreadable."""
+    name = "".join(letter if letter.isprintable() else " " for letter in name)
+    return name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}"
