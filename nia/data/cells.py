@@ -88,9 +88,10 @@ class File:
 def _workbook(path: Path) -> Iterator[tuple[str, Grid]]:
     try:
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(file)
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
             cells = ([_cell_text(cell) for cell in row] for row in rows)
             yield name, Grid.from_rows(f"{path} (sheet {name})", cells)
     except CalamineError as error:

@@ -63,7 +63,7 @@ def _separator(lines: list[str]) -> str:
     if agreement(best):
         return best
     numeric = sum(bool(re.search(r" -?\d[\d.e+-]*\s*$", line)) for line in lines)
-    return " " if 2 * numeric >= len(lines) and agreement(" ") == 2 * len(lines) else ","
+    return " " if 2 * numeric >= len(lines) and agreement(" ") == 2 * len(lines) else "\t"
 
 
 def _rows(source: str, text: str, separator: str) -> Iterator[list[str]]:

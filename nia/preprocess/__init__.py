@@ -1,0 +1,44 @@
+"""Steps that each take a Dataset and return a new one, with notes on what they did."""
+
+from nia.preprocess.covariates import residuals
+from nia.preprocess.filters import (
+    drop_constant,
+    drop_controls,
+    drop_sparse_features,
+    drop_sparse_samples,
+    drop_undetected,
+    most_variable,
+    select_features,
+    select_samples,
+)
+from nia.preprocess.impute import impute_half_minimum, impute_knn, zeros_as_missing
+from nia.preprocess.normalise import (
+    average_replicates,
+    log,
+    quotient_normalise,
+    scale_batches,
+    standardise,
+)
+from nia.preprocess.pipeline import Auto, Pipeline
+
+__all__ = [
+    "Auto",
+    "Pipeline",
+    "average_replicates",
+    "drop_constant",
+    "drop_controls",
+    "drop_sparse_features",
+    "drop_sparse_samples",
+    "drop_undetected",
+    "impute_half_minimum",
+    "impute_knn",
+    "log",
+    "most_variable",
+    "quotient_normalise",
+    "residuals",
+    "scale_batches",
+    "select_features",
+    "select_samples",
+    "standardise",
+    "zeros_as_missing",
+]

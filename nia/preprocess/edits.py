@@ -1,0 +1,58 @@
+"""What the steps share: changing a Dataset, and saying so."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Bools, Floats
+from nia.dataset import Dataset
+from nia.errors import InputError, require
+from nia.notes import Note
+
+
+def matrix(data: Dataset) -> Floats:
+    """A copy of the values, free to change."""
+    return np.array(data.values, dtype=np.float64)
+
+
+def with_values(data: Dataset, x: Floats) -> Dataset:
+    return replace(data, values=pd.DataFrame(x, data.values.index, data.values.columns))
+
+
+def names(data: Dataset, chosen: Bools) -> tuple[str, ...]:
+    return tuple(data.values.columns[chosen].tolist())
+
+
+def without_features(data: Dataset, dropped: Bools, why: str, remedy: str = "") -> Dataset:
+    if not dropped.any():
+        return data
+    count, left = f"{dropped.sum():,} of {len(dropped):,} features {why}", (~dropped).sum()
+    require(left >= 2, f"Dropping {count} leaves fewer than 2. {remedy}".strip())
+    note = Note(f"Dropped {count}.", names(data, dropped))
+    return replace(data, values=data.values.loc[:, ~dropped]).noting(note)
+
+
+def without_samples(data: Dataset, dropped: Bools, why: str, remedy: str = "") -> Dataset:
+    """`remedy` is for a loss that the user did not ask for, and is shown when that is large."""
+    if not dropped.any():
+        return data
+    count, left = f"{dropped.sum():,} of {len(dropped):,} samples {why}", (~dropped).sum()
+    require(left >= 3, f"Dropping {count} leaves fewer than 3. {remedy}".strip())
+    many = bool(remedy and dropped.mean() > 0.2)
+    text = f"Dropped {count}. {remedy if many else ''}".strip()
+    note = Note(text, samples=tuple(data.values.index[dropped]), warning=many)
+    return data.take(~dropped).noting(note)
+
+
+def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    try:
+        return re.compile(pattern, flags)
+    except re.error as error:
+        raise InputError(f"'{pattern}' is not a regular expression: {error}.") from None
+
+
+def categories(column: pd.Series) -> pd.Series:
+    """Labels as text in which Male and male, or 1 and 1.0, are one."""
+    return column.astype("str").str.casefold().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)

@@ -1,0 +1,145 @@
+"""Steps that keep some samples or features and change no value."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Bools
+from nia.dataset import Dataset, SampleColumn
+from nia.errors import require, unknown
+from nia.notes import Note
+from nia.preprocess.edits import categories, compiled, matrix, without_features, without_samples
+
+CONTROLS = r"(?<![a-z])(?:blanks?|blk|p?qcs?|pool(?:ed)?|quality control)(?![a-z])"
+_ROLE = re.compile(r"(?i)(?:.*sample.?)?(?:type|class|group|label|role|category)(?:e?s)?\]?")
+
+
+def select_samples(
+    data: Dataset,
+    column: SampleColumn | None = None,
+    keep: tuple[str, ...] = (),
+    drop: tuple[str, ...] = (),
+    keep_ids: tuple[str, ...] = (),
+    drop_ids: tuple[str, ...] = (),
+) -> Dataset:
+    """Choose samples by their label in `column`, or by id."""
+    require(column or not (keep or drop), "select_samples needs the column of keep and drop.")
+    kept = _chosen(data.values.index.to_series(), keep_ids, drop_ids, "sample id")
+    if column:
+        kept &= _labelled(data.sample_column(column), keep, drop)
+    method = f"Samples were selected by {column or 'id'}."
+    return without_samples(data, ~kept, "that were not selected").noting(Note(method=method))
+
+
+def select_features(
+    data: Dataset,
+    column: str | None = None,
+    keep: tuple[str, ...] = (),
+    drop: tuple[str, ...] = (),
+    pattern: str | None = None,
+) -> Dataset:
+    """Choose features by their annotation in `column`, or else by name.
+
+    `pattern` is a regular expression that must also occur in that annotation or name.
+    """
+    if column:
+        labels = data.feature_column(column)
+        kept = _labelled(labels, keep, drop)
+    else:
+        labels = data.values.columns.to_series()
+        kept = _chosen(labels, keep, drop, "feature")
+    if pattern:
+        kept &= _found(compiled(pattern), labels)
+    method = f"Features were selected by {column or 'name'}."
+    return without_features(data, ~kept, "that were not selected").noting(Note(method=method))
+
+
+def drop_controls(data: Dataset, controls: str = CONTROLS) -> Dataset:
+    """Drop blanks and QC samples: those with `controls` in their id, type, class or group."""
+    if not controls:
+        return data
+    pattern = compiled(controls, re.IGNORECASE)
+    roles = [data.samples[name] for name in data.samples if _ROLE.fullmatch(name)]
+    marks = [_found(pattern, labels) for labels in [data.values.index.to_series(), *roles]]
+    # A word that marks every sample, as in a study of pooled tissue, marks no control.
+    dropped = np.any([mark & ~mark.all() for mark in marks], axis=0)
+    if not dropped.any():
+        return data
+    remedy = "preprocess.controls='' keeps them."
+    data = without_samples(data, dropped, "marked as blank, QC or pool", remedy)
+    return data.noting(Note(method="Blanks and quality control samples were removed."))
+
+
+def drop_sparse_features(data: Dataset, max_feature_missing: float = 0.2) -> Dataset:
+    limit = _share(max_feature_missing, "max_feature_missing")
+    dropped = np.isnan(matrix(data)).mean(axis=0) > max_feature_missing
+    why = f"with over {limit} of their values missing"
+    data = without_features(data, dropped, why, "Raise preprocess.max_feature_missing.")
+    return data.noting(Note(method=f"Features {why} were removed.")) if dropped.any() else data
+
+
+def drop_sparse_samples(data: Dataset, max_sample_missing: float = 0.1) -> Dataset:
+    limit = _share(max_sample_missing, "max_sample_missing")
+    dropped = np.isnan(matrix(data)).mean(axis=1) > max_sample_missing
+    why = f"with over {limit} of their values missing"
+    data = without_samples(data, dropped, why, "Raise preprocess.max_sample_missing to keep more.")
+    return data.noting(Note(method=f"Samples {why} were removed.")) if dropped.any() else data
+
+
+def drop_undetected(data: Dataset, max_zeros: float = 0.5) -> Dataset:
+    """For counts, where a zero is a measurement."""
+    why = f"that are zero in over {_share(max_zeros, 'max_zeros')} of the samples"
+    dropped = (matrix(data) == 0).mean(axis=0) > max_zeros
+    data = without_features(data, dropped, why, "Use preprocess=basic.")
+    return data.noting(Note(method=f"Features {why} were removed.")) if dropped.any() else data
+
+
+def drop_constant(data: Dataset) -> Dataset:
+    """No tolerance: a feature that varies around 1e-16 stays, and one fixed at 1e-7 goes."""
+    x = matrix(data)
+    dropped = ~(np.fmax.reduce(x) > np.fmin.reduce(x))
+    data = without_features(data, dropped, "that are empty or constant")
+    return data.noting(Note(method="Constant features were removed.")) if dropped.any() else data
+
+
+def most_variable(data: Dataset, max_features: int | None = None) -> Dataset:
+    """Keep the features of largest variance. On the raw scale, that of their logarithms."""
+    if max_features is None or max_features >= len(data.values.columns):
+        return data
+    require(max_features >= 2, "max_features must be at least 2.")
+    x = matrix(data)
+    if data.scale == "raw" and not (x < 0).any():  # or the choice would follow the units
+        x = np.log(np.maximum(x, np.where(x > 0, x, np.inf).min(axis=0) / 2))
+    variance = np.ma.masked_invalid(x).var(axis=0).filled(0)
+    order = np.lexsort((data.values.columns.to_numpy(str), -variance))
+    dropped = np.argsort(order) >= max_features
+    data = without_features(data, dropped, f"outside the {max_features:,} most variable")
+    text = "The values are standardised, so variance hardly tells features apart."
+    return data.noting(
+        Note(method=f"The {max_features:,} most variable features were kept."),
+        *[Note(text, warning=True)] * (data.scale == "standardised"),
+    )
+
+
+def _share(value: float, name: str) -> str:
+    require(0 <= value <= 1, f"{name} must be between 0 and 1, such as 0.2 for 20%.")
+    return f"{100 * value:g}%"
+
+
+def _found(pattern: re.Pattern[str], labels: pd.Series) -> Bools:
+    return np.array([pd.notna(text) and bool(pattern.search(str(text))) for text in labels])
+
+
+def _labelled(labels: pd.Series, keep: Sequence[str], drop: Sequence[str]) -> Bools:
+    wanted, unwanted = (categories(pd.Series(given)).tolist() for given in (keep, drop))
+    return _chosen(categories(labels), wanted, unwanted, f"value of {labels.name}")
+
+
+def _chosen(labels: pd.Series, keep: Sequence[str], drop: Sequence[str], kind: str) -> Bools:
+    present = dict.fromkeys(labels.dropna())
+    for label in (*keep, *drop):
+        if label not in present:
+            raise unknown(kind, label, present)
+    return np.array((labels.isin(keep) | (not keep)) & ~labels.isin(drop))

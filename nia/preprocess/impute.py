@@ -1,0 +1,136 @@
+"""Marking values as missing, and filling them in."""
+
+from typing import Literal
+
+import numpy as np
+
+from nia.arrays import Bools, Floats, Ints
+from nia.dataset import Dataset
+from nia.errors import NotApplicable, require
+from nia.limits import check_features
+from nia.notes import Note
+from nia.parallel import parallel_map
+from nia.preprocess.edits import matrix, names, with_values
+from nia.preprocess.filters import drop_constant
+
+Negatives = Literal["error", "missing"]
+DO = (
+    "Do KT, Wahl S, Raffler J, et al. (2018). Characterization of missing values in untargeted "
+    "MS-based metabolomics data and evaluation of missing data handling strategies. Metabolomics "
+    "14:128. doi:10.1007/s11306-018-1420-2"
+)
+_BLOCK = 128  # features whose correlations with all others are held at once
+
+
+def zeros_as_missing(data: Dataset, negatives: Negatives = "error") -> Dataset:
+    """Instruments write 0 for 'not detected'. Negative values go too, or are left to be refused."""
+    x = matrix(data)
+    undetected = x <= 0 if negatives == "missing" else x == 0
+    if data.scale != "raw" or not undetected.any():
+        return data
+    x[undetected] = np.nan
+    what = "zero or negative values" if negatives == "missing" else "zeros"
+    note = Note(
+        f"Counted {undetected.sum():,} {what} as missing.",
+        names(data, undetected.any(axis=0)),
+        method=f"{what.capitalize()} were treated as missing.",
+    )
+    return with_values(data, x).noting(note)
+
+
+def impute_half_minimum(data: Dataset) -> Dataset:
+    """Half of each feature's smallest positive value, for values below the detection limit."""
+    if data.scale != "raw":
+        raise NotApplicable(
+            f"Half a minimum means nothing on the {data.scale} scale. Put impute_half_minimum "
+            "before log, or use impute_knn."
+        )
+    data = drop_constant(data)
+    x = matrix(data)
+    gaps = np.isnan(x)
+    if not gaps.any():
+        return data
+    negative = names(data, gaps.any(axis=0) & (x < 0).any(axis=0))
+    require(not negative, f"Half a minimum is undefined for {', '.join(negative[:8])}: negative.")
+    filled = np.where(gaps, np.where(x > 0, x, np.inf).min(axis=0) / 2, x)
+    return _imputed(data, filled, gaps, "half the feature's minimum", "")
+
+
+def impute_knn(
+    data: Dataset, neighbours: int = 10, min_correlation: float = 0.4, min_features: int = 5
+) -> Dataset:
+    """Fill each gap with the mean of the nearest samples that have the value.
+
+    Nearness is the mean squared difference over the standardised features that correlate with the
+    gap's feature above `min_correlation` in size, and over at least the best `min_features`.
+    """
+    require(neighbours >= 1 and min_features >= 1, "neighbours and min_features must be positive.")
+    if not np.isnan(matrix(data)).any():
+        return data
+    check_features(len(data.values.columns))
+    data = drop_constant(data)
+    x = matrix(data)
+    gaps = np.isnan(x)
+    order = np.argsort(data.values.columns.to_numpy(str))  # ties then follow names, not positions
+    z = ((x - np.nanmean(x, axis=0)) / np.nanstd(x, axis=0)).T[order]
+    seen, z = np.isfinite(z).astype(np.float64), np.nan_to_num(z)
+
+    def fill(block: Ints) -> None:
+        for j, strength in zip(block, _correlation_sizes(z, seen, block), strict=True):
+            count = max(min(min_features, len(z) - 1), (strength > min_correlation).sum())
+            guides = np.argsort(-strength, kind="stable")[:count]
+            column, lacking = x[:, order[j]], gaps[:, order[j]]
+            distance = _distances(z[guides], seen[guides], lacking)
+            column[lacking] = _mean_of_nearest(distance, column[~lacking], neighbours)
+
+    gappy = np.flatnonzero(gaps.any(axis=0)[order])
+    if not len(gappy):
+        return data
+    list(parallel_map(fill, np.split(gappy, range(_BLOCK, len(gappy), _BLOCK)), "Imputing"))
+    how = f"the mean of the {neighbours} nearest samples"
+    detail = (
+        f", judged on the features correlated above {min_correlation:g} with the missing one, and "
+        f"on at least {min_features} (Do 2018)"
+    )
+    return _imputed(data, x, gaps, how, detail, DO)
+
+
+def _correlation_sizes(z: Floats, seen: Floats, block: Ints) -> Floats:
+    """|r| of the features in `block` with all, each pair on the samples that have both."""
+    a, has = z[block], seen[block]
+    count, sum_a, sum_b = has @ seen.T, a @ seen.T, has @ z.T
+    covariance = count * (a @ z.T) - sum_a * sum_b
+    spread_a, spread_b = count * (a**2 @ seen.T) - sum_a**2, count * (has @ (z**2).T) - sum_b**2
+    defined = (count > 2) & (np.minimum(spread_a, spread_b) > 1e-9)
+    size: Floats = defined * abs(covariance) / np.sqrt(np.where(defined, spread_a * spread_b, 1))
+    size[np.arange(len(block)), block] = -1
+    return size.round(12)
+
+
+def _distances(z: Floats, seen: Floats, lacking: Bools) -> Floats:
+    """From the samples `lacking` to the others; infinite where two share no feature."""
+    a, has = z[:, lacking].T, seen[:, lacking].T
+    squares, shared = a**2 @ seen + has @ z**2 - 2 * a @ z, has @ seen
+    distance = np.divide(squares, shared, out=np.full_like(squares, np.inf), where=shared > 0)
+    return distance[:, ~lacking].round(10)
+
+
+def _mean_of_nearest(distance: Floats, values: Floats, k: int) -> Floats:
+    """Samples tied with the kth all count, so that their order in the file does not."""
+    k = min(k, len(values))
+    near = distance <= np.partition(distance, k - 1, axis=1)[:, [k - 1]]
+    mean: Floats = near @ values / near.sum(axis=1)
+    return mean
+
+
+def _imputed(
+    data: Dataset, x: Floats, gaps: Bools, how: str, detail: str, *citations: str
+) -> Dataset:
+    gappy = names(data, gaps.any(axis=0))
+    note = Note(
+        f"Imputed {gaps.sum():,} values ({gaps.mean():.1%}) in {len(gappy):,} features by {how}.",
+        gappy,
+        method=f"Missing values ({gaps.mean():.1%}) were imputed by {how}{detail}.",
+        citations=citations,
+    )
+    return with_values(data, x).noting(note)

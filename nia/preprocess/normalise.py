@@ -1,0 +1,161 @@
+"""Steps that change values. Each looks at the scale, so none is applied where it means nothing."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Bools, Floats
+from nia.dataset import Dataset, SampleColumn
+from nia.errors import listed, require
+from nia.notes import Note
+from nia.preprocess.edits import categories, compiled, matrix, names, with_values
+from nia.preprocess.filters import drop_constant
+
+FEW_FEATURES = 10  # below this, a median quotient is noticeably each feature's own value
+DIETERLE = (
+    "Dieterle F, Ross A, Schlotterbeck G, Senn H (2006). Probabilistic quotient normalization as "
+    "robust method to account for dilution of complex biological mixtures. Analytical Chemistry "
+    "78:4281-4290. doi:10.1021/ac051632c"
+)
+
+
+def scale_batches(data: Dataset, batch: SampleColumn | None = None) -> Dataset:
+    """Divide each feature by its median in each batch; on other scales than raw, subtract it."""
+    if batch is None:
+        return data
+    labels = categories(data.sample_column(batch))
+    sizes = labels.value_counts()
+    require(
+        labels.notna().all(),
+        f"{labels.isna().sum()} samples have no '{batch}'. Fill it in, or drop those samples.",
+    )
+    require(
+        sizes.min() > 1,
+        f"{(sizes == 1).sum()} batches in '{batch}' have one sample, which scaling would erase. "
+        "Merge them with others, or check that this is the column of batches.",
+    )
+    x = matrix(data)
+    for label in sizes.index:
+        rows = (labels == label).to_numpy()
+        median = _median(x[rows], axis=0)
+        if data.scale == "raw":
+            _require_none(data, median <= 0, "A batch's median is zero or negative")
+            x[rows] /= median
+        else:
+            x[rows] -= median
+    note = Note(
+        f"Brought the {len(sizes)} batches of '{batch}' to a common median.",
+        method=f"Each feature was brought to a common median in the {len(sizes)} batches.",
+    )
+    data = replace(with_values(data, x), lost_df=data.lost_df + len(sizes) - 1)
+    return drop_constant(data.noting(note))
+
+
+def quotient_normalise(
+    data: Dataset,
+    groups: str | None = None,
+    group_pattern: str | None = None,
+    raw_only: bool = False,
+) -> Dataset:
+    """Divide each sample by the median quotient of its values and the median sample's.
+
+    Feature groups are normalised apart. They come from the annotation `groups`, or else from the
+    part of each name that matches `group_pattern`. Logged values have their median difference
+    subtracted, unless `raw_only`.
+    """
+    if data.scale == "standardised" or (raw_only and data.scale != "raw"):
+        return data.noting(Note(f"No quotient normalisation: the scale is already {data.scale}."))
+    x, raw = matrix(data), data.scale == "raw"
+    if raw:
+        _require_none(data, (x < 0).any(axis=0), "Negative values have no quotient")
+    logs = np.log(np.where(x > 0, x, np.nan)) if raw else x
+    logs = logs - _median(logs, axis=0)
+    labels = _feature_groups(data, groups, group_pattern)
+    sizes = labels.value_counts()
+    lone = names(data, labels.map(sizes).to_numpy() == 1)
+    require(not lone, f"Normalising would erase {listed(lone)}, each alone in its feature group.")
+    for label in sizes.index:
+        columns = (labels == label).to_numpy()
+        dilution = np.nan_to_num(_median(logs[:, columns], axis=1))[:, None]
+        x[:, columns] = x[:, columns] / np.exp(dilution) if raw else x[:, columns] - dilution
+    within = f" within {len(sizes)} feature groups" if len(sizes) > 1 else ""
+    notes = [
+        Note(
+            f"Removed each sample's dilution by quotient normalisation{within}.",
+            method="Dilution was removed by probabilistic quotient normalisation"
+            f"{within} (Dieterle 2006).",
+            citations=(DIETERLE,),
+        )
+    ]
+    if sizes.min() < FEW_FEATURES:
+        text = (
+            f"Dilution was estimated from only {sizes.min()} features, which makes them look "
+            "negatively correlated. If samples do not differ in dilution, use preprocess=basic."
+        )
+        notes.append(Note(text, warning=True))
+    return with_values(data, x).noting(*notes)
+
+
+def log(data: Dataset, base: float = 2, offset: float = 0) -> Dataset:
+    """log(x + offset), unless the values are logged or standardised already."""
+    require(base > 1, "The base of a logarithm must be above 1.")
+    if data.scale != "raw":
+        return data.noting(Note(f"No logarithm: the scale is already {data.scale}."))
+    x = matrix(data) + offset
+    _require_none(data, (x <= 0).any(axis=0), "Zero or negative values have no logarithm")
+    formula = f"log{base:g}(x + {offset:g})" if offset else f"log{base:g}"
+    note = Note(f"Took {formula} of the values.", method=f"Values were transformed by {formula}.")
+    return replace(with_values(data, np.log2(x) / np.log2(base)), scale="log").noting(note)
+
+
+def standardise(data: Dataset) -> Dataset:
+    """Mean 0 and standard deviation 1 for each feature."""
+    data = drop_constant(data)
+    x = matrix(data)
+    x = (x - np.nanmean(x, axis=0)) / np.nanstd(x, axis=0, ddof=1)
+    note = Note("Standardised each feature.", method="Features were scaled to unit variance.")
+    return replace(with_values(data, x), scale="standardised").noting(note)
+
+
+def average_replicates(data: Dataset, replicates: SampleColumn | None = None) -> Dataset:
+    """Rows that agree in the column `replicates` become one sample of that name."""
+    if replicates is None:
+        return data
+    data = drop_constant(data)  # means of equal values can differ in the last digit
+    key = data.sample_column(replicates).astype("str").fillna(data.values.index.to_series())
+    key = key.to_numpy()
+    values = data.values.groupby(key, sort=False).mean()
+    require(len(values) >= 3, f"'{replicates}' names only {len(values)} samples; 3 are needed.")
+    grouped = data.samples.groupby(key, sort=False)
+    note = Note(
+        f"Averaged {len(key):,} runs into {len(values):,} samples by '{replicates}'.",
+        method="Technical replicates were averaged.",
+    )
+    samples = grouped.first().where(grouped.nunique() == 1)
+    return replace(data, values=values, samples=samples).noting(note)
+
+
+def _median(x: Floats, axis: int) -> Floats:
+    """Of the observed values, or NaN. Sorting puts NaN last, and is far quicker than nanmedian."""
+    ordered = np.sort(x, axis=axis)
+    count = (~np.isnan(x)).sum(axis=axis, keepdims=True)
+    low, high = (np.take_along_axis(ordered, at, axis) for at in ((count - 1) // 2, count // 2))
+    return ((low + high) / 2).squeeze(axis)
+
+
+def _feature_groups(data: Dataset, groups: str | None, pattern: str | None) -> pd.Series:
+    """Features without a group form one together."""
+    if groups:
+        return data.feature_column(groups).astype("str").fillna("")
+    search = compiled(pattern or "").search
+    return pd.Series([found[0] if (found := search(name)) else "" for name in data.names])
+
+
+def _require_none(data: Dataset, wrong: Bools, problem: str) -> None:
+    require(
+        not wrong.any(),
+        f"{problem}: see {listed(names(data, wrong))}. If the values are already logged, set "
+        "dataset.scale=log. To count such values as missing, use preprocess=metabolomics with "
+        "preprocess.negatives=missing; preprocess=basic leaves them as they are.",
+    )
