@@ -44,6 +44,9 @@ def parallel_map(
     `threads=False` is for work that holds the GIL or is not thread-safe.
     """
     work, outer = list(items), _budget.get()
+    if len(work) == 1:
+        yield function(work[0])
+        return
     workers = min(outer.threads(), len(work)) if threads else 1
     inner = replace(outer, progress=None) if label else outer
     if workers > 1:

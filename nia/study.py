@@ -1,17 +1,15 @@
 """One way from samples to a scored network: NIA, cutoff, metrics."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-import numpy as np
 
 from nia.arrays import Floats, to_matrix
 from nia.cutoff import Cutoff, Evidence, Selection
 from nia.dataset import Dataset
 from nia.errors import NotApplicable, require
 from nia.infer import Association, Method, Samples, infer
+from nia.jit import clock
 from nia.metrics import Metric, centrality, pairwise
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
@@ -74,9 +72,9 @@ class Study:
         """Infer, cut and score. `purpose` names the random stream, such as a repetition."""
         samples = samples or self.samples
         rng = stream(self.seed, "inference", *purpose)
-        start = time.perf_counter()
+        start = clock()
         association = infer(samples, self.method, rng, p_values or self.cutoff.needs_p_values)
-        seconds = time.perf_counter() - start
+        seconds = clock() - start
         prior, reference = self.prior_labels, self.reference_labels
         seed = int(stream(self.seed, "cutoff", *purpose).integers(2**63))
         selection = self.cutoff.select(
@@ -100,11 +98,3 @@ class Study:
                 metrics |= scores.metrics
                 nodes |= scores.nodes
         return Outcome(association, selection, metrics | selection.metrics, nodes)
-
-    def warm_up(self) -> None:
-        """Compile the NIA's kernels on a corner of the data, so that timings leave that out."""
-        corner = self.samples.select(np.arange(self.samples.p) < 4)
-        try:
-            infer(corner.take(np.arange(min(corner.n, 12))), self.method)
-        except NotApplicable:  # says nothing about the whole table
-            return

@@ -7,6 +7,7 @@ finished only when all of it is there.
 import hashlib
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
@@ -105,6 +106,15 @@ class Record:
         for note in status["notes"]:
             del note["samples"]
         write_text(self.folder / STATUS, json.dumps(status, indent=1, ensure_ascii=False))
+
+    def interrupt(self) -> None:
+        """Record that the process which was writing here has gone."""
+        if self.state == "running":
+            self.state, self.finished = "interrupted", time.time()
+            self.save()
+
+    def add_files(self, names: list[str]) -> None:
+        self.files |= {name: checksum(self.folder / name) for name in names}
 
     def is_whole(self) -> bool:
         return self.state == "done" and all(

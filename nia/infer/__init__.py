@@ -1,20 +1,32 @@
 """Network inference algorithms (NIAs): `infer(table, GeneNet())`."""
 
+from nia.infer.aspirational import Aspirational
 from nia.infer.association import Association, infer
 from nia.infer.clr import CLR
 from nia.infer.correlation import Bicor, Pearson, Spearman
 from nia.infer.genenet import GeneNet
+from nia.infer.genie3 import GENIE3
+from nia.infer.kendall import Kendall
 from nia.infer.method import Fit, Method
+from nia.infer.mi import MutualInformation
+from nia.infer.mrnet import MRNET
+from nia.infer.pclrc import PCLRC
 from nia.infer.pcor import PartialCorrelation
 from nia.infer.samples import Samples
 
 __all__ = [
     "CLR",
+    "GENIE3",
+    "MRNET",
+    "PCLRC",
+    "Aspirational",
     "Association",
     "Bicor",
     "Fit",
     "GeneNet",
+    "Kendall",
     "Method",
+    "MutualInformation",
     "PartialCorrelation",
     "Pearson",
     "Samples",

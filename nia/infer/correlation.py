@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from nia.arrays import Floats, to_pairs
+from nia.arrays import Floats, Ints, standardise, to_pairs
 from nia.errors import NotApplicable
-from nia.infer.method import Fit, Method
+from nia.infer.method import Fit, Method, Refit
 from nia.infer.samples import Samples
 from nia.jit import kernel
 from nia.notes import Note
@@ -15,11 +15,12 @@ from nia.notes import Note
 
 def cosine(columns: Floats) -> Floats:
     """Cosine between columns; 0 for a column of zeros."""
-    return _scale_gram(columns.T @ columns)
+    return scale_gram(columns.T @ columns)
 
 
 @kernel
-def _scale_gram(gram: Floats) -> Floats:
+def scale_gram(gram: Floats) -> Floats:
+    """g_ij / sqrt(g_ii g_jj), in place."""
     squares = np.diag(gram)
     inverse = np.where(squares > 0, 1 / np.sqrt(squares), 0.0)
     for i in range(len(gram)):
@@ -28,15 +29,18 @@ def _scale_gram(gram: Floats) -> Floats:
     return gram
 
 
-@kernel
 def centred_ranks(x: Floats) -> Floats:
     """Average ranks minus their mean. These are exact halves, so equal correlations tie exactly."""
-    n, p = x.shape
+    columns = np.ascontiguousarray(x.T)
+    return _ranks_from(columns, np.argsort(columns, axis=1))
+
+
+@kernel
+def _ranks_from(columns: Floats, orders: Ints) -> Floats:
+    p, n = columns.shape
     ranks = np.empty((n, p))
     for j in range(p):
-        column = x[:, j].copy()
-        order = np.argsort(column)
-        start = 0
+        column, order, start = columns[j], orders[j], 0
         for end in range(1, n + 1):
             if end == n or column[order[end]] != column[order[start]]:
                 for k in range(start, end):
@@ -53,6 +57,31 @@ def t_test(r: Floats, df: int) -> Floats:
         )
     p: Floats = special.betainc(df / 2, 0.5, (1 - r) * (1 + r))
     return p
+
+
+@kernel
+def _other_rows(x: Floats, rows: Ints) -> Floats:
+    left_out = np.ones(len(x), np.bool_)
+    left_out[rows] = False
+    others = np.empty((left_out.sum(), x.shape[1]))
+    for i, row in enumerate(np.flatnonzero(left_out)):
+        for j in range(x.shape[1]):
+            others[i, j] = x[row, j]
+    return others
+
+
+@kernel
+def _correlations_without(whole: Floats, part: Floats) -> tuple[Floats, bool]:
+    """From sums of products whose last column is 1s. Inaccurate if `part` held all the variance."""
+    p = len(whole) - 1
+    sums = whole[p] - part[p]
+    scaled = sums / np.sqrt(sums[p])
+    gram = np.empty((p, p))
+    for i in range(p):
+        for j in range(p):
+            gram[i, j] = whole[i, j] - part[i, j] - scaled[i] * scaled[j]
+    is_accurate = np.diag(gram).min() > 1e-3 * whole[p, p]
+    return scale_gram(gram), is_accurate
 
 
 class Correlation(Method):
@@ -75,6 +104,21 @@ class Pearson(Correlation):
         centred: Floats = x - x.mean(axis=0)
         return centred
 
+    def refitter(self, samples: Samples) -> Refit:
+        """A large subset's sums of products are the whole table's, less those of the other rows."""
+        z = np.column_stack([standardise(samples.x), np.ones(samples.n)])
+        whole, anew = z.T @ z, super().refitter(samples)
+
+        def refit(rows: Ints, rng: np.random.Generator) -> Floats:
+            others = _other_rows(z, rows)
+            if len(others) + len(rows) == len(z) and len(others) < len(rows):
+                r, is_accurate = _correlations_without(whole, others.T @ others)
+                if is_accurate:
+                    return r
+            return anew(rows, rng)
+
+        return refit
+
     def describe(self) -> Note:
         return Note(method="Pairs of features were scored by their absolute Pearson correlation.")
 
@@ -83,6 +127,12 @@ class Pearson(Correlation):
 class Spearman(Correlation):
     def transform(self, x: Floats) -> Floats:
         return centred_ranks(x)
+
+    def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
+        # The t-test gives 0 for equal orders, which by chance happen to 2 in n! pairs.
+        floor = 2 * np.exp(-special.gammaln(samples.n + 1))
+        p: Floats = np.maximum(super().p_values(fit, samples, rng), floor)
+        return p
 
     def describe(self) -> Note:
         return Note(method="Pairs of features were scored by their absolute Spearman correlation.")

@@ -2,15 +2,18 @@
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
-from nia.arrays import Floats
+from nia.arrays import Floats, Ints, varies
 from nia.errors import NotApplicable, require
 from nia.infer.samples import Samples
 from nia.notes import Note
+
+DRAFT_REPEATS = 20  # trees or resamples in a method's draft
+Refit = Callable[[Ints, np.random.Generator], Floats]
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,25 @@ class Method:
         """Score every pair. No column of `samples` is constant."""
         raise NotImplementedError
 
+    def refitter(self, samples: Samples) -> Refit:
+        """The matrix for any rows of `samples`. Overridden where resamples can share work."""
+
+        def refit(rows: Ints, rng: np.random.Generator) -> Floats:
+            subset = samples.take(rows)
+            varying = varies(subset.x)
+            if varying.all():
+                return self.fit(subset, rng).matrix
+            matrix = np.zeros((samples.p, samples.p))
+            if varying.sum() > 1:
+                matrix[np.ix_(varying, varying)] = self.fit(subset.select(varying), rng).matrix
+            return matrix
+
+        return refit
+
+    def draft(self) -> Self:
+        """A cheaper, noisier version, for loops that fit thousands of times."""
+        return self
+
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         """Two-sided p-values as a pair vector. May add to the details and notes of `fit`."""
         raise NotApplicable(f"{type(self).__name__} has no p-values.")
@@ -46,6 +68,27 @@ class Method:
     def describe(self) -> Note:
         """What was run, for a methods paragraph."""
         return Note(method=f"Pairs of features were scored with {type(self).__name__}.")
+
+
+@dataclass(frozen=True)
+class Wrapper(Method):
+    """A NIA that works on the scores of another."""
+
+    base: Method
+
+    @property
+    def tolerates_repeats(self) -> bool:
+        return self.base.tolerates_repeats
+
+    def check(self, n: int, p: int) -> None:
+        self.base.check(n, p)
+
+    def draft(self) -> Self:
+        return replace(self, base=self.base.draft())
+
+    def _after_base(self, sentence: str, citation: str) -> Note:
+        base = self.base.describe()
+        return Note(method=f"{base.method} {sentence}", citations=(*base.citations, citation))
 
 
 @dataclass(frozen=True)

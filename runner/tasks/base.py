@@ -24,6 +24,8 @@ class Result:
 class Task:
     """Subclasses are frozen dataclasses whose fields are the options under `task`."""
 
+    brief_in_sweep = False  # the sweep's report has the figures, so a job's own needs none
+
     def check(self, study: Study) -> None:
         """Raise InputError or NotApplicable before any long work. Must be quick."""
         study.check()

@@ -21,6 +21,7 @@ class Benchmark(Task):
     n_samples: int | None = 200
     repetitions: int = 100
     nodes: tuple[str, ...] = ()
+    brief_in_sweep = True
 
     def __post_init__(self) -> None:
         size, repetitions = self.n_samples, self.repetitions
@@ -49,7 +50,6 @@ class Benchmark(Task):
             rows = pool.draw(size, stream(study.seed, "subset", repetition))
             return study.run(replace(pool.take(rows), pool=pool), repetition)
 
-        study.warm_up()
         tables: dict[str, pd.DataFrame] = {}
         rows, node_rows, curves = [], [], []
         notes: dict[str, Note] = {}

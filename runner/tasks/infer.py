@@ -28,7 +28,6 @@ def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
 @dataclass(frozen=True)
 class Infer(Task):
     def run(self, study: Study) -> Result:
-        study.warm_up()
         testable = study.samples.n - study.samples.lost_df > max(
             2, 0 if study.method.tolerates_repeats else study.samples.p
         )

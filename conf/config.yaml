@@ -1,0 +1,30 @@
+# Later entries win: a dataset or task may choose for the groups above it, an experiment for all.
+defaults:
+  - schema
+  - _self_
+  - simulator: none
+  - measurement: default
+  - preprocess: auto
+  - nia: genenet
+  - cutoff: fdr
+  - prior: none
+  - reference: none
+  - metrics: all
+  - report: infer
+  - dataset: aa
+  - task: infer
+  - experiment: null
+  - override hydra/launcher: local
+
+seed: 0
+fresh: false  # true runs a sweep anew instead of reusing finished jobs
+
+tracking:
+  uri: outputs/mlflow.db  # a SQLite file, any MLflow tracking URI, or null for no tracking
+  experiment: nia
+
+hydra:  # empty: a new folder under outputs/
+  run:
+    dir: ""
+  sweep:
+    dir: ""

@@ -1,0 +1,2 @@
+# Keep every pair.
+_target_: nia.cutoff.EveryPair

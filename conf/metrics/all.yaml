@@ -1,0 +1,4 @@
+# Both the pairwise and the centrality metrics.
+defaults:
+  - pairwise
+  - centrality

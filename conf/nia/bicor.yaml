@@ -1,0 +1,2 @@
+# Absolute biweight midcorrelation, which resists outliers.
+_target_: nia.infer.Bicor

@@ -1,0 +1,2 @@
+# Absolute Kendall tau-b.
+_target_: nia.infer.Kendall

@@ -1,0 +1,2 @@
+# Mutual information from nearest neighbours.
+_target_: nia.infer.MutualInformation

@@ -1,0 +1,2 @@
+# Absolute Pearson correlation.
+_target_: nia.infer.Pearson

@@ -1,0 +1,2 @@
+# Absolute Spearman rank correlation.
+_target_: nia.infer.Spearman

@@ -1,0 +1,160 @@
+"""What the terminal shows. Text is never read as markup, since it holds users' names."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from nia.errors import listed
+from runner.results import Record
+
+if TYPE_CHECKING:
+    from runner.job import Ending
+
+_HEADLINE = ("auroc", "aupr", "mcc", "fdr", "pagerank_mae", "n_edges", "p_value", "overlap")
+_MOST_ROWS = 100
+_JOBS = "Jobs"
+
+
+class Display:
+    def __init__(self) -> None:
+        plain: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
+        self.out, self.err = Console(**plain), Console(stderr=True, **plain)
+        if not self.out.is_terminal:
+            self.out.width = 200
+        self.bars = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            MofNCompleteColumn(),
+            TimeElapsedColumn(),
+            console=self.err,
+            transient=True,
+            disable=not self.err.is_terminal,
+        )
+        self.jobs = self.ended = 0
+
+    def say(self, text: str) -> None:
+        self.out.print(text, soft_wrap=True)
+
+    def warn(self, text: str) -> None:
+        self.err.print(f"Warning: {text}", style="yellow", soft_wrap=True)
+
+    def error(self, text: str) -> None:
+        self.stop()
+        self.err.print(f"Error: {text}", style="red", soft_wrap=True)
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        self.bars.start()
+        bar = next((task.id for task in self.bars.tasks if task.description == label), None)
+        bar = self.bars.add_task(label) if bar is None else bar
+        self.bars.update(bar, completed=done, total=total)
+        if done >= total:
+            self.bars.remove_task(bar)
+
+    def start(self, jobs: int, reused: int) -> None:
+        self.jobs, self.ended = jobs, 0
+        if reused:
+            self.stop()
+            self.say(
+                f"Reusing {reused} of {jobs} jobs, whose config, inputs and code are unchanged "
+                "(fresh=true runs them again)."
+            )
+        if jobs > 1:
+            self.progress(_JOBS, 0, jobs)
+
+    def job_ended(self, name: str) -> None:
+        self.ended += 1
+        if self.jobs > 1:
+            self.progress(name, 1, 1)
+            self.progress(_JOBS, self.ended, self.jobs)
+            if self.bars.disable:  # a log file gets a line for each job instead
+                self.err.print(f"[{self.ended}/{self.jobs}] {name}", soft_wrap=True)
+
+    def stop(self) -> None:
+        if self.bars.live.is_started:
+            self.bars.stop()
+
+    def table(self, columns: Sequence[str], rows: Sequence[Sequence[Any]], labels: int) -> None:
+        """The first `labels` columns are text, and the rest numbers."""
+        table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+        for i, column in enumerate(columns):
+            table.add_column(column, justify="left" if i < labels else "right", overflow="fold")
+        for row in rows:
+            table.add_row(*map(_cell, row))
+        self.out.print(table)
+
+    def results(self, record: Record, unfinished: Sequence[tuple[Record, "Ending"]]) -> None:
+        if record.job_folders is None:
+            self._run(record)
+            for job, ending in unfinished:
+                where = f" The traceback is in {job.folder / 'error.txt'}."
+                self.error(ending.cause + ("" if ending.users_to_fix else where))
+            return
+        self._sweep(record)
+        for state in ("skipped", "failed"):
+            causes: dict[str, list[str]] = {}
+            for job, ending in unfinished:
+                if ending.state == state:
+                    causes.setdefault(ending.cause, []).append(
+                        f"{job.name} (job {job.folder.name})"
+                    )
+            for cause, names in causes.items():
+                if state == "skipped":
+                    self.say(f"Skipped {listed(names)}: {cause}")
+                else:
+                    self.error(f"{', '.join(names)} failed: {cause}")
+
+    def next_steps(self, record: Record, mlflow_command: str | None) -> None:
+        if "report.html" in record.files:
+            self.say(f"Results: {_short(record.folder)}")
+            self.say(f"Report:  {_short(record.folder / 'report.html')}")
+            if mlflow_command:
+                self.say(f"MLflow:  {mlflow_command}")
+
+    def _run(self, record: Record) -> None:
+        for note in record.notes:
+            if note.text:
+                text = note.text + (f" ({listed(note.features, 5)})" if note.features else "")
+                (self.warn if note.warning else self.say)(text)
+        if metrics := record.metrics:
+            spread = any(name.endswith("_sd") for name in metrics)
+            rows = [
+                [name, value, metrics.get(f"{name}_sd")][: 2 + spread]
+                for name, value in metrics.items()
+                if not name.endswith("_sd")
+            ]
+            title = record.name + " (simulated data)" * record.simulated
+            self.table([title, "mean", "sd"] if spread else [title, "value"], rows, labels=1)
+
+    def _sweep(self, record: Record) -> None:
+        done = [(job, job.metrics) for job in record.jobs if job.state == "done"]
+        if not done:
+            return
+        warnings = [note.text for job, _ in done for note in job.notes if note.warning]
+        for text in list(dict.fromkeys(warnings))[:5]:
+            self.warn(text)
+        present = [name for name in _HEADLINE if any(name in metrics for _, metrics in done)]
+        shown = present[:6] or list(done[0][1])[:6]
+        shown += ["inference_seconds"] * ("inference_seconds" in done[0][1])
+        self.say(record.name + " (simulated data)" * record.simulated)
+        rows = [[job.name, *map(metrics.get, shown)] for job, metrics in done[:_MOST_ROWS]]
+        self.table(["job", *(name.removeprefix("inference_") for name in shown)], rows, labels=1)
+        if len(done) > _MOST_ROWS:
+            self.say(f"... and {len(done) - _MOST_ROWS} more jobs in summary.csv.")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        if value.is_integer() or abs(value) >= 100:
+            return f"{value:.0f}"
+        return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.2g}"
+    return "" if value is None else str(value)
+
+
+def _short(path: Path) -> str:
+    return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else str(path)

@@ -1,0 +1,138 @@
+"""One job, from its prepared inputs to a finished folder. This is what a worker runs."""
+
+import json
+import math
+import pickle
+import shutil
+import sys
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from nia.errors import InputError, NotApplicable
+from nia.graphml import to_graphml
+from runner.pipeline import Inputs, Pipeline
+from runner.provenance import without_credentials
+from runner.report import write_report
+from runner.results import Record, State, atomic, write_table, write_text
+from runner.tasks.base import Result
+
+ERROR = "error.txt"  # stays local, since a message may quote a sample's id or value
+SAMPLE_NOTES = "sample_notes.csv"  # stays local: the one file that holds sample ids
+
+
+@dataclass(frozen=True)
+class Ending:
+    state: State
+    cause: str = ""
+    users_to_fix: bool = False
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Ending":
+        if isinstance(error, InputError):
+            return cls(
+                "skipped" if isinstance(error, NotApplicable) else "failed", str(error), True
+            )
+        return cls("failed", f"{type(error).__name__}: {error}")
+
+
+@dataclass
+class Job:
+    record: Record
+    config: dict[str, Any]
+    overrides: list[str]
+    brief: bool  # a report without figures, as the sweep's report has them
+    module_folders: list[str]  # where a user's `_target_` may be
+    prepared: Path = Path()
+
+    def run(self) -> Ending:
+        """Never raises for a fault of the job, so that the others go on."""
+        sys.path += [folder for folder in self.module_folders if folder not in sys.path]
+        self.record.started = time.time()
+        try:
+            pipeline = Pipeline(self.config)
+            inputs: Inputs = pickle.loads(self.prepared.read_bytes())
+            self._write(pipeline.task.run(pipeline.study(inputs)), inputs)
+        except (Exception, SystemExit) as error:
+            ending = Ending.of(error)
+            return self.end(ending, "" if ending.users_to_fix else traceback.format_exc())
+        return Ending("done")
+
+    def end(self, ending: Ending, details: str = "") -> Ending:
+        """Record why there is no result, as far as the disk allows."""
+        record = self.record
+        record.state, record.finished = ending.state, time.time()
+        record.started = record.started or record.finished
+        record.reason = ending.cause if ending.state == "skipped" else f"See {ERROR} in its folder."
+        record.files, record.text_columns, record.notes = {}, {}, []
+        with suppress(OSError):
+            self._start_folder()
+            if ending.state == "failed":
+                write_text(record.folder / ERROR, f"{ending.cause}\n\n{details}".strip() + "\n")
+            record.save()
+        return ending
+
+    def reuse(self, earlier: Record) -> None:
+        """Take the results of an identical job of another sweep."""
+        self._start_folder()
+        names = [name for name in earlier.files if not name.startswith(("report.", "figures/"))]
+        for name in names + [SAMPLE_NOTES] * (earlier.folder / SAMPLE_NOTES).exists():
+            with atomic(self.record.folder / name) as partial:
+                shutil.copyfile(earlier.folder / name, partial)
+        self.record = replace(
+            self.record,
+            simulated=earlier.simulated,
+            notes=earlier.notes,
+            text_columns=earlier.text_columns,
+            started=time.time(),
+            reused_from=earlier.id,
+        )
+        self._finish(names)
+
+    def _start_folder(self) -> None:
+        """Clear what an earlier attempt left, and record the config."""
+        folder = self.record.folder
+        Record(folder, self.record.name, id=self.record.id).save()
+        for leftover in [folder / "metrics.json", folder / ERROR, *folder.glob(".*.partial")]:
+            leftover.unlink(missing_ok=True)
+        for name, content in [("config", self.config), ("overrides", self.overrides)]:
+            text = yaml.safe_dump(without_credentials(content), sort_keys=False, allow_unicode=True)
+            write_text(folder / ".hydra" / f"{name}.yaml", text)
+
+    def _write(self, result: Result, inputs: Inputs) -> None:
+        record, folder = self.record, self.record.folder
+        self._start_folder()
+        networks = [network for network in (inputs.prior, inputs.reference) if network]
+        notes = [*inputs.data.notes, *(n for net in networks for n in net.notes), *result.notes]
+        record.notes = list(dict.fromkeys(notes))
+        record.simulated = inputs.data.simulated
+        if named := [(sample, note.text) for note in record.notes for sample in note.samples]:
+            write_table(folder / SAMPLE_NOTES, pd.DataFrame(named, columns=["sample", "note"]))
+        names = [f"{name}.csv" for name in result.tables]
+        for name, table in result.tables.items():
+            record.text_columns[name] = write_table(folder / f"{name}.csv", table)
+        if {"edges", "nodes"} <= result.tables.keys():
+            graph = to_graphml(result.tables["nodes"], result.tables["edges"], record.simulated)
+            write_text(folder / "network.graphml", graph)
+            names.append("network.graphml")
+        metrics = {
+            name: value if isinstance(value, int) else float(value)
+            for name, value in result.metrics.items()
+            if math.isfinite(value)
+        }
+        # Last of the data files, so that scripts which look only for it find the others whole.
+        write_text(folder / "metrics.json", json.dumps(metrics, indent=1) + "\n")
+        self._finish([*names, "metrics.json"])
+
+    def _finish(self, names: list[str]) -> None:
+        record = self.record
+        record.state, record.finished = "done", time.time()
+        record.add_files(names)
+        record.add_files(write_report(record, brief=self.brief))
+        record.save()
