@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import Floats, standardise
+from nia.arrays import Floats, standardise, to_pairs
+from nia.errors import NotApplicable
+from nia.infer.empirical_null import EmpiricalNull
 from nia.infer.method import Fit, Method
 from nia.infer.pcor import invert, partial_correlations
 from nia.infer.samples import Samples
 from nia.notes import Note
+
+_FITTED_FROM = 200  # pairs; with fewer the fitted null is unreliable
+_PERMUTATIONS = 1000  # so the smallest p is a tenth of Bonferroni's threshold at 0.01
 
 
 def shrinkage(z: Floats, r: Floats) -> float:
@@ -30,11 +35,32 @@ def shrunk_partial_correlations(r: Floats, intensity: float) -> Floats:
     return partial_correlations(invert(shrunk))
 
 
+def permutation_p_values(
+    size: Floats, samples: Samples, intensity: float, rng: np.random.Generator
+) -> Floats:
+    """p-values against the pooled coefficients of tables with each column shuffled on its own.
+
+    λ stays at the observed value: refitted to noise it goes to 1, and the null collapses to 0.
+    """
+    rows = samples.n - samples.lost_df  # residuals vary as fewer independent samples do
+    if rows < 3:
+        raise NotApplicable(
+            "No degrees of freedom are left for p-values. Use fewer covariates, or cutoff=top_k."
+        )
+    null = np.empty((_PERMUTATIONS, len(size)))
+    for coefficients in null:
+        z = standardise(rng.permuted(samples.x, axis=0)[:rows])
+        coefficients[:] = to_pairs(shrunk_partial_correlations(z.T @ z / (rows - 1), intensity))
+    smaller = np.searchsorted(np.sort(np.abs(null), axis=None), size * (1 - 1e-9))  # ties count
+    return 1 - smaller / (null.size + 1)
+
+
 @dataclass(frozen=True)
 class GeneNet(Method):
     """Partial correlations of (1 - λ) R + λ I (Schäfer and Strimmer 2005). Works for n < p."""
 
     signed = True
+    has_p_values = True
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
         z = standardise(samples.x)
@@ -45,6 +71,25 @@ class GeneNet(Method):
             text = "GeneNet's shrinkage is 1: the data look like noise, so the network is empty."
             fit.notes.append(Note(text, warning=True))
         return fit
+
+    def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
+        r, intensity = to_pairs(fit.matrix), fit.details["lambda"]
+        if intensity == 1:
+            return np.ones(len(r))
+        if len(r) < _FITTED_FROM:
+            how = f"{_PERMUTATIONS:,} permutations of each feature, at the observed shrinkage"
+            fit.notes.append(Note(method=f"P-values came from {how}."))
+            return permutation_p_values(np.abs(r), samples, intensity, rng)
+        null = EmpiricalNull.fit(r)
+        fit.details["kappa"] = null.kappa
+        fit.notes.append(
+            Note(
+                method="P-values came from a null distribution fitted to the coefficients "
+                "(Strimmer 2008).",
+                citations=("Strimmer 2008, doi:10.1186/1471-2105-9-303",),
+            )
+        )
+        return null.p_values(r)
 
     def describe(self) -> Note:
         return Note(

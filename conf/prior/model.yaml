@@ -1,0 +1,2 @@
+# The true network of simulated data.
+_target_: nia.prior.from_model

@@ -1,0 +1,3 @@
+# Features that share a value of one annotation, such as a lipid class.
+defaults:
+  - /prior/annotation@_here_

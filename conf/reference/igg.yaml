@@ -1,0 +1,3 @@
+# The IgG glycosylation pathway, for features named like IgG1_G0F.
+defaults:
+  - /prior/igg@_here_

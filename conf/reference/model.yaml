@@ -1,0 +1,3 @@
+# The true network of simulated data.
+defaults:
+  - /prior/model@_here_

@@ -1,0 +1,3 @@
+# IgG glycoforms of the same subclass.
+defaults:
+  - /prior/subclass@_here_

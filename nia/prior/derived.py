@@ -1,0 +1,67 @@
+"""Networks that come from the dataset itself, or from other networks."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from nia.arrays import pair_index
+from nia.dataset import Dataset
+from nia.errors import NotApplicable, require
+from nia.network import Network
+from nia.notes import Note
+from nia.prior.match import folded, match_groups
+
+Loader = Callable[[Dataset], Network]
+_UNANNOTATED = {"", "na", "n/a", "nan", "none", "unknown", "-"}
+
+
+def from_model(data: Dataset) -> Network:
+    """The true network of simulated data."""
+    if data.network is None:
+        raise NotApplicable(
+            "These data come from no model, so they have no true network. Give a known one as a "
+            "file: prior=file prior.path=FILE, or reference=file reference.path=FILE."
+        )
+    return data.network.restrict(data.names)
+
+
+def annotated_groups(data: Dataset, column: str) -> dict[str, list[str]]:
+    """The features under each value of an annotation. SUB_PATHWAY is found as `Sub pathway`."""
+    headers = {_plain(header): header for header in data.features.columns}
+    header = column if column in data.features else headers.get(_plain(column), column)
+    spelling: dict[str, str] = {}
+    groups: dict[str, list[str]] = {}
+    for feature, value in data.feature_column(header).dropna().astype(str).items():
+        if folded(value) not in _UNANNOTATED:
+            groups.setdefault(spelling.setdefault(folded(value), value), []).append(feature)
+    require(groups, f"The feature annotation '{header}' is empty.")
+    return groups
+
+
+def from_annotation(data: Dataset, column: str) -> Network:
+    """Join the features that share a value. Those without one are unknown."""
+    return match_groups(annotated_groups(data, column), f"Shared {column}", data)
+
+
+def difference(data: Dataset, network: Loader, minus: Loader | None) -> Network:
+    """`network` without the edges of `minus`, so that one can guide and the other score."""
+    whole = network(data)
+    if minus is None:
+        return whole
+    other, size = minus(data), len(whole.nodes)
+    shared = other.restrict(whole.nodes)
+    position = {node: i for i, node in enumerate(whole.nodes)}
+    ends = np.array([position[node] for node in shared.nodes], dtype=np.int64)[shared.edges]
+    removed = np.isin(
+        pair_index(whole.edges[:, 0], whole.edges[:, 1], size),
+        pair_index(ends[:, 0], ends[:, 1], size),
+    )
+    name = f"{whole.name} minus {other.name}"
+    require(not removed.all(), f"{name} has no edges left.")
+    text = f"{name}: {removed.sum():,} shared edges were removed, and {(~removed).sum():,} remain."
+    return replace(whole, edges=whole.edges[~removed], name=name, notes=(*whole.notes, Note(text)))
+
+
+def _plain(header: str) -> str:
+    return "".join(filter(str.isalnum, header.casefold()))
