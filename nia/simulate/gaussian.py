@@ -1,0 +1,84 @@
+"""Samples from a Gaussian graphical model, whose partial correlations are a given network."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import linalg
+
+from nia.arrays import Floats
+from nia.dataset import Dataset
+from nia.errors import NotApplicable, require
+from nia.limits import check_features
+from nia.network import Network
+from nia.notes import Note
+from nia.prior.files import read_network
+from nia.prior.igg import igg_network
+from nia.seeds import stream
+
+_MOST_VALUES = 500_000_000  # 4 GB
+
+
+@dataclass(frozen=True, eq=False)
+class Blueprint:
+    """A network to simulate, with annotations of its nodes."""
+
+    network: Network
+    features: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+
+def igg_blueprint() -> Blueprint:
+    network = igg_network()
+    subclass = {node: node.partition("_")[0] for node in network.nodes}
+    return Blueprint(network, pd.DataFrame({"subclass": subclass}))
+
+
+def load_blueprint(path: Path, sheet: str | None = None) -> Blueprint:
+    return Blueprint(read_network(path, sheet))
+
+
+def precision_matrix(network: Network, strength: float, rng: np.random.Generator) -> Floats:
+    """I - strength x W, for edge weights in (0.5, 1) scaled by both ends' summed weights.
+
+    The scaling bounds the eigenvalues of W by 1, so the matrix is positive definite for any
+    network. An edge's partial correlation is about strength / sqrt(degree_i degree_j).
+    """
+    p = len(network.nodes)
+    weights = np.zeros((p, p))
+    weights[network.edges.min(axis=1), network.edges.max(axis=1)] = 1
+    weights[weights > 0] = rng.uniform(0.5, 1, len(network.edges))
+    weights += weights.T
+    scale = 1 / np.sqrt(weights.sum(axis=0).clip(min=0.5))
+    precision: Floats = np.eye(p) - strength * weights * np.outer(scale, scale)
+    return precision
+
+
+def gaussian(source: object, n_samples: int = 669, strength: float = 0.9, seed: int = 0) -> Dataset:
+    """Log-scale samples on `source`, which is a Network or has one as `.network`."""
+    network = source if isinstance(source, Network) else getattr(source, "network", None)
+    if network is None:
+        raise NotApplicable("This dataset has no network to simulate. Use simulator=none.")
+    names = sorted(network.nodes)
+    check_features(len(names))
+    require(
+        3 <= n_samples <= _MOST_VALUES // len(names),
+        f"simulator.n_samples must be from 3 to {_MOST_VALUES // len(names):,}, not {n_samples}.",
+    )
+    require(0 <= strength < 1, f"simulator.strength must be from 0 to below 1, not {strength}.")
+    precision = precision_matrix(network.restrict(names), strength, stream(seed, "weights"))
+    noise = stream(seed, "gaussian").standard_normal((n_samples, len(names)))
+    values = linalg.solve_triangular(linalg.cholesky(precision), noise.T).T
+    text = (
+        f"{n_samples:,} samples were simulated from a Gaussian graphical model on {network.name} "
+        f"({len(names):,} nodes, {len(network.edges):,} edges)."
+    )
+    return Dataset(
+        pd.DataFrame(values, [f"sample_{i + 1}" for i in range(n_samples)], names),
+        scale="log",
+        name=f"{network.name} (simulated)",
+        features=source.features if isinstance(source, Blueprint) else pd.DataFrame(),
+        simulated=True,
+        network=network,
+        notes=(Note(text, method=text),),
+    )
