@@ -33,3 +33,8 @@ def description(path: Path) -> str:
     lines = path.read_text(encoding="utf-8").splitlines()
     first = next((line for line in lines if "@package" not in line), "")
     return first.lstrip("# ") if first.startswith("#") else ""
+
+
+def is_global(path: Path) -> bool:
+    """Whether a file's keys stand at the top of the config, not under its group."""
+    return "@package _global_" in path.read_text(encoding="utf-8")

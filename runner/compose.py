@@ -96,9 +96,9 @@ class _Composer:
             job = self._job(overrides, {*swept, *declared}, used, misses)
             jobs.setdefault(json.dumps([job.config, job.labels], default=str), job)
         # In a sweep an option applies to the jobs that have it, so only one that none has is wrong.
-        for key in misses.keys() - used:
-            if key not in declared:
-                raise misses[key]
+        for key, miss in misses.items():
+            if key not in used:
+                raise miss
         first, other = (
             (settings.sweep, settings.run) if is_sweep else (settings.run, settings.sweep)
         )
@@ -123,6 +123,10 @@ class _Composer:
                 valid = self.options[override.key]
                 if override.value not in list(valid):
                     raise unknown(override.key, override.value, valid)
+                require(
+                    override.key != "experiment" or catalogue.is_global(valid[override.value]),
+                    f"{valid[override.value]} must start with the line: # @package _global_",
+                )
                 override = Override("", override.key, override.value)
             chosen.append(str(override))
         key = tuple(chosen)

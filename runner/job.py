@@ -62,7 +62,7 @@ class Job:
         except (Exception, SystemExit) as error:
             ending = Ending.of(error)
             return self.end(ending, "" if ending.users_to_fix else traceback.format_exc())
-        return Ending("done")
+        return self._report()
 
     def end(self, ending: Ending, details: str = "") -> Ending:
         """Record why there is no result, as far as the disk allows."""
@@ -70,16 +70,22 @@ class Job:
         record.state, record.finished = ending.state, time.time()
         record.started = record.started or record.finished
         record.reason = ending.cause if ending.state == "skipped" else f"See {ERROR} in its folder."
+        written = [*(f"{name}.csv" for name in record.text_columns), "network.graphml"]
         record.files, record.text_columns, record.notes = {}, {}, []
         with suppress(OSError):
+            for name in written:
+                (record.folder / name).unlink(missing_ok=True)
             self._start_folder()
             if ending.state == "failed":
                 write_text(record.folder / ERROR, f"{ending.cause}\n\n{details}".strip() + "\n")
             record.save()
         return ending
 
-    def reuse(self, earlier: Record) -> None:
-        """Take the results of an identical job of another sweep."""
+    def reuse(self, earlier: Record) -> Ending:
+        """Take the results of an identical job, of this sweep or another."""
+        if earlier.id == self.record.id:
+            self.record = earlier
+            return Ending("done") if "report.html" in earlier.files else self._report()
         self._start_folder()
         names = [name for name in earlier.files if not name.startswith(("report.", "figures/"))]
         for name in names + [SAMPLE_NOTES] * (earlier.folder / SAMPLE_NOTES).exists():
@@ -94,13 +100,14 @@ class Job:
             reused_from=earlier.id,
         )
         self._finish(names)
+        return self._report()
 
     def _start_folder(self) -> None:
         """Clear what an earlier attempt left, and record the config."""
         folder = self.record.folder
-        Record(folder, self.record.name, id=self.record.id).save()
         for leftover in [folder / "metrics.json", folder / ERROR, *folder.glob(".*.partial")]:
             leftover.unlink(missing_ok=True)
+        replace(self.record, state="running", files={}, text_columns={}).save()
         for name, content in [("config", self.config), ("overrides", self.overrides)]:
             text = yaml.safe_dump(without_credentials(content), sort_keys=False, allow_unicode=True)
             write_text(folder / ".hydra" / f"{name}.yaml", text)
@@ -134,5 +141,16 @@ class Job:
         record = self.record
         record.state, record.finished = "done", time.time()
         record.add_files(names)
-        record.add_files(write_report(record, brief=self.brief))
         record.save()
+
+    def _report(self) -> Ending:
+        """After the results are safe, so that a fault in drawing cannot cost them."""
+        try:
+            self.record.add_files(write_report(self.record, brief=self.brief))
+            self.record.save()
+        except Exception as error:
+            with suppress(OSError):
+                write_text(self.record.folder / ERROR, traceback.format_exc())
+            cause = f"The results are saved, but not their report ({Ending.of(error).cause})."
+            return Ending("failed", cause, isinstance(error, InputError))
+        return Ending("done")

@@ -199,9 +199,7 @@ class Sweep:
             if folder in refused:
                 yield job, job.end(Ending.of(refused[folder]))
             elif folder in reusable:
-                if reusable[folder].id != job.record.id:
-                    job.reuse(reusable[folder])
-                yield job, Ending("done")
+                yield job, job.reuse(reusable[folder])
             else:
                 waiting.append(job)
         if waiting:

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -67,3 +68,13 @@ def nia_process(tmp_path):
         if process.poll() is None:
             process.kill()
         process.communicate()
+
+
+@pytest.fixture
+def small_table(tmp_path):
+    """Simulated log values of a chain a - b - c - d - e in data.csv, and the chain in known.csv."""
+    values = np.random.default_rng(0).normal(size=(40, 5)).cumsum(axis=1)
+    ids = pd.Index([f"PATIENT{i:03}" for i in range(40)], name="sample")
+    pd.DataFrame(values, ids, list("abcde")).to_csv(tmp_path / "data.csv")
+    (tmp_path / "known.csv").write_text("source,target\na,b\nb,c\nc,d\nd,e\n")
+    return ["dataset=table", "dataset.path=data.csv"]

@@ -1,0 +1,185 @@
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import yaml
+
+from runner import catalogue
+from runner.compose import compose
+from runner.overrides import parse
+from runner.results import Record
+
+BARE = ["report=none"]
+SCORED = ["reference=file", "reference.path=known.csv"]
+
+
+def metrics(folder):
+    return json.loads((folder / "metrics.json").read_text())
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
+def test_help_loads_nothing_heavy():
+    script = (
+        "import sys; from runner.cli import main; main([])\n"
+        "print(sorted({'mlflow', 'numba', 'pandas', 'hydra'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
+
+
+def test_list_describes_every_option(nia):
+    assert all(
+        catalogue.description(path)
+        for group in catalogue.options().values()
+        for path in group.values()
+    )
+    assert "clr_mi Each pair's mutual information" in nia("list")
+
+
+def test_infer_leaves_its_files(nia, small_table, tmp_path):
+    nia(*small_table, *SCORED, "nia=pcor", "hydra.run.dir=out")
+    out = tmp_path / "out"
+    edges = pd.read_csv(out / "edges.csv")
+    assert list(edges) == ["source", "target", "score", "weight", "p", "q", "in_reference"]
+    assert sorted(edges["source"] + edges["target"]) == ["ab", "bc", "cd", "de"]
+    assert edges["score"].is_monotonic_decreasing
+    assert metrics(out)["aupr"] == metrics(out)["mcc"] == 1
+    record = Record.load(out)
+    assert record.is_whole()
+    assert {"nodes.csv", "network.graphml", "report.html"} <= set(record.files)
+    assert list(record.inputs) == ["data.csv", "known.csv"]
+
+    again = yaml.safe_load((out / ".hydra/overrides.yaml").read_text())
+    nia(*again, *BARE, "hydra.run.dir=again")
+    assert (tmp_path / "again/edges.csv").read_bytes() == (out / "edges.csv").read_bytes()
+
+
+def test_metrics_that_need_a_reference_are_left_out(nia, small_table, tmp_path):
+    nia(*small_table, *BARE, "nia=spearman", "cutoff=top_k", "hydra.run.dir=out")
+    assert metrics(tmp_path / "out")["n_edges"] == 5
+    assert "aupr" not in metrics(tmp_path / "out")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("nia=pearsn", "Did you mean 'pearson'?"),
+        ("datset=aa", "Did you mean 'dataset'?"),
+        ("task=benchmark task.repetition=3", "Did you mean 'task.repetitions'?"),
+        ("+typo=1", "Unknown option 'typo'"),
+        ("+nia.typo=1", "Unknown option 'nia.typo'"),
+        ("+tracking.url=x", "Did you mean 'tracking.uri'?"),
+        ("-m nia=pearson,mi nia.trees=5", "Unknown option 'nia.trees'"),
+        ("nia=genie3 nia.trees=many", "nia.trees: Input should be a valid integer"),
+        ("nia=genie3 nia.trees=0", "nia.trees must be 1 or more"),
+        ("cutoff.level=5", "cutoff.level must lie between 0 and 1"),
+        ("seed=-1", "seed must be 0 or more"),
+        ("seed=x", "seed:"),
+        ("nia=pearson,mi", "Add -m"),
+        ("nia=mi cutoff=fdr", "Cutoffs that apply: top_k"),
+        ("cutoff=best_f1", "needs a reference"),
+        ("simulator=time_course", "simulator=none"),
+        ("reference=file", "reference.path is required"),
+        ("task=benchmark cutoff=top_k task.n_samples=41", "pool of 40"),
+        ("-m task=benchmark cutoff=top_k task.n_samples=10,41", "pool of 40"),
+        ("task=benchmark task.nodes=[a", "Close every bracket"),
+        ("hydra.launcher.n_jobs=0", "n_jobs must be 1 or more"),
+        ("hydra/launcher=cloud", "Choose from"),
+        ("nia._target_=no.such", "cannot load 'no.such'"),
+        ("lst", "neither a command nor an override"),
+        ("--config-dir nowhere", "is not a folder"),
+    ],
+)
+def test_a_mistake_gets_one_message_and_leaves_nothing(
+    nia, small_table, tmp_path, arguments, message
+):
+    printed = nia(*small_table, *arguments.split(), code=2)
+    assert message in printed
+    assert printed.count("Error:") == 1
+    assert not list(tmp_path.glob("outputs/*"))
+
+
+@pytest.mark.parametrize(
+    "name", ["my data (1).csv", "a,b.csv", "x=[1].csv", "Korčula.csv", "it's ${x}.csv"]
+)
+def test_paths_work_as_typed(nia, small_table, tmp_path, name):
+    (tmp_path / "data.csv").rename(tmp_path / name)
+    folder = name.replace("$", "") + " out"
+    nia("dataset=table", f"dataset.path={name}", f"hydra.run.dir={folder}", "nia=pearson", *BARE)
+    assert metrics(tmp_path / folder)["n_samples"] == 40
+
+
+def test_sweep_grammar():
+    assert [o.value for o in parse("a=range(1,4)")] == [1, 2, 3]
+    assert [o.value for o in parse("a=[x,'y z'],[]")] == [["x", "y z"], []]
+    assert [o.value for o in parse("a=NO,007,null")] == ["NO", "007", None]
+
+
+def test_results_are_never_overwritten(nia, small_table, tmp_path):
+    nia(*small_table, *BARE, "nia=pearson", "hydra.run.dir=out")
+    files = {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*l")}
+    assert "already holds" in nia(*small_table, "nia=bicor", "hydra.run.dir=out", code=2)
+    assert "already holds" in nia(*small_table, "hydra.run.dir=.", code=2)
+    assert files
+    assert all(path.read_bytes() == content for path, content in files.items())
+
+
+def test_a_users_own_nia_and_experiment(nia, small_table, tmp_path):
+    write(
+        tmp_path / "mine/own_method.py",
+        "import numpy as np\ndef power(x, exponent: int):\n    return np.corrcoef(x.T) ** exponent",
+    )
+    write(tmp_path / "mine/nia/power.yaml", "# Mine.\n_target_: own_method.power\nexponent: 2")
+    write(
+        tmp_path / "mine/nia/clr_power.yaml",
+        "defaults: [power@base, _self_]\n_target_: nia.infer.CLR",
+    )
+    write(
+        tmp_path / "mine/experiment/mine.yaml",
+        "# @package _global_\ndefaults:\n  - override /cutoff: top_k\n"
+        "hydra: {sweeper: {params: {nia: 'pearson,power,clr_power'}}}",
+    )
+    nia("--config-dir", "mine", "experiment=mine", *small_table, *BARE, "hydra.sweep.dir=out")
+    summary = pd.read_csv(tmp_path / "out/summary.csv", index_col="nia")
+    assert (summary["state"] == "done").all()
+    assert summary.loc["power", "cutoff"] == pytest.approx(summary.loc["pearson", "cutoff"] ** 2)
+    assert "power Mine." in nia("list", "--config-dir", "mine")
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "message"),
+    [
+        ("nia/pearson.yaml", "_target_: x.y", "Rename your file"),
+        ("experiment/e.yaml", "# @package _global_\nsead: 1", "sead"),
+        ("experiment/e.yaml", "# @package _global_\ntask: {reps: 1}", "task.reps"),
+        ("experiment/e.yaml", "# @package _global_\nnia: mi", "override /nia"),
+        ("experiment/e.yaml", "# @package _global_\ntask: {nodes: [NO]}", "in quotes"),
+        ("experiment/e.yaml", "# @package _global_\ntask: [", "not valid YAML"),
+        ("experiment/e.yaml", "# @package _global_\ndefaults:\n- override /nia: x", "pearson"),
+        ("experiment/e.yaml", "seed: 1", "# @package _global_"),
+        (
+            "experiment/e.yaml",
+            "# @package _global_\nhydra: {sweeper: {params: {task.n_sample: '5,9'}}}",
+            "Did you mean 'task.n_samples'?",
+        ),
+    ],
+)
+def test_a_mistake_in_a_users_file(nia, tmp_path, file, text, message):
+    write(tmp_path / "mine" / file, text)
+    assert message in nia("--config-dir", "mine", "experiment=e", "task=benchmark", code=2)
+
+
+def test_each_experiment_keeps_its_own_sweep():
+    first, second = compose(["experiment=quickstart,archinuk_grid"], [], multirun=True)
+    assert len({job.labels["nia"] for job in first.jobs}) < 16
+    assert len({job.labels["nia"] for job in second.jobs}) == 16
+
+
+def test_in_a_sweep_an_option_applies_to_the_jobs_that_have_it():
+    (request,) = compose(["nia=pearson,genie3", "nia.trees=5,9"], [], multirun=True)
+    assert [job.config["nia"].get("trees") for job in request.jobs] == [None, 5, 9]
