@@ -12,7 +12,9 @@ figures:
   accuracy:
     kind: line
     title: Accuracy
-    caption: MCC, F1, FDR and FNR are those of the edges that pass the cutoff.
+    caption: >-
+      MCC, F1, FDR and FNR depend on the cutoff. best_f1 and best_mcc look at the truth, so with them
+      these are a ceiling.
     table: repetitions
     x: n_samples
     x_scale: log
@@ -72,13 +74,12 @@ figures:
   centrality:
     kind: line
     title: Centrality errors
-    caption: Mean absolute difference from the reference network over the features; 0 is a match.
+    caption: Mean absolute difference from the reference network over the features (0 is a match).
     table: repetitions
     x: n_samples
     x_scale: log
     y: [degree_mae, betweenness_mae, closeness_mae, harmonic_mae, pagerank_mae, n_edges]
-    y_scale: log
-    spread: interval
+    y_range: [0, null]
     colour: nia
     scope: sweep
     order: 60

@@ -2,10 +2,11 @@
 figures:
   explorer: {kind: explorer, title: The network, table: edges, scope: run, order: 10, optional: true}
   outcomes:
-    kind: interval
+    kind: line
     title: Networks compared
     table: metrics
-    x: nia
+    x: n_samples
+    colour: nia
     y: [n_edges, overlap, aupr, mcc]
     scope: sweep
     order: 10

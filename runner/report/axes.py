@@ -12,7 +12,7 @@ from runner.report.canvas import Canvas, Panel
 from runner.report.grammar import COLOURS, Chart, Mark, Range, Scale
 from runner.report.palette import DASHES, INK, Palette
 from runner.report.tables import Absent, groups, matching, need, need_amounts
-from runner.report.wording import fields, fill
+from runner.report.wording import fields, fill, tick
 
 MARK_COLOURS = [INK, COLOURS["red"], COLOURS["purple"], COLOURS["brown"], COLOURS["green"]]
 
@@ -36,26 +36,22 @@ def set_axis(axis: Axis, name: str, scale: Scale, limits: Range, ticks: Any = ()
     if scale != "linear" and high > 0:
         axes.set(**{f"{letter}scale": scale})
         axes.autoscale_view()
-        if scale == "log" and high < 300 * max(low, axis.get_minpos()):
-            axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_minor_locator(NullLocator())
-    else:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    span = high / max(low, axis.get_minpos())
+    if scale == "linear" or (scale == "log" and span < 5):
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+    elif scale == "log" and span < 1000:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 100 else (1, 3)))
     if scale == "log" and 1 < len(ticks) <= 8:
         axis.set_ticks(ticks)
-    axis.set_major_formatter(FuncFormatter(_tick))
+    axis.set_major_formatter(FuncFormatter(tick))
     if limits != (None, None):
         axes.set(**{f"{letter}lim": limits})
 
 
-def _tick(value: float, _: int) -> str:
-    shown = f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.6g}"
-    return shown.replace("-", "−")
-
-
-def share(panels: Sequence[Panel], letter: str) -> None:
+def share(panels: Sequence[Panel], letter: str, spec: Chart) -> None:
     """Give the facets of one `y` the same range, so that they can be compared by eye."""
-    for y in {panel.y for panel in panels}:
+    for y in {panel.y for panel in panels if not spec.free}:
         alike = [getattr(panel.axes, f"{letter}axis") for panel in panels if panel.y == y]
         views = np.array([axis.get_view_interval() for axis in alike if axis.axes.has_data()])
         for axis in alike if len(views) else []:
@@ -121,7 +117,7 @@ class Marks:
             series = [(key, part[column].mean()) for key, part in groups(rows, [colour])]
             if colour and self.palette and not np.allclose([at for _, at in series], series[0][1]):
                 for key, at in series:
-                    line(at, **look | {"color": self.palette.colour(key[colour])})
+                    line(at, **look).set_color(self.palette.colour(key[colour]))
             else:
                 line(rows[column].mean(), **look)
         if label:

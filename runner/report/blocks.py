@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from runner.report.grammar import Statement, Table
-from runner.report.tables import Absent, Tables, groups, need, same_values
+from runner.report.tables import Absent, Tables, groups, need
 from runner.report.wording import Names, fields, fill, is_missing, pretty, text
 
 MAX_ROWS = 300
@@ -51,7 +51,7 @@ def _cell(value: object, names: Names) -> str:
 def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
     used = fields(spec.text)
     need(rows, used)
-    said = [c for c in tables.swept_in(rows) if any(same_values(rows[c], rows[u]) for u in used)]
+    said = tables.options_among(rows, used)
     block = Block()
     for setting, part in groups(rows, tables.swept_in(rows)):
         row = part.head(1).to_dict("records")[0]
@@ -63,16 +63,14 @@ def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
 
 def table(spec: Table, rows: pd.DataFrame, tables: Tables) -> Block:
     added = {*tables.options, *(f"{name}_option" for name in tables.options), "n_samples"}
-    shown = [c for c in spec.show if c in rows] or [c for c in rows if c not in added]
-    if spec.show and shown != [c for c in spec.show if c in rows]:
+    shown = (
+        [c for c in spec.show if c in rows] if spec.show else [c for c in rows if c not in added]
+    )
+    if not shown:
         raise Absent(f"its table has none of the columns {', '.join(spec.show)}")
-    settings = [
-        option
-        for option in tables.swept_in(rows)
-        if not any(option == c or same_values(rows[option], rows[c]) for c in shown)
-    ]
+    settings = [c for c in tables.swept_in(rows) if c not in tables.options_among(rows, shown)]
     rows = rows[list(dict.fromkeys(settings + shown))].dropna(axis="columns", how="all")
     block = Block(grid=Grid.of(rows.head(MAX_ROWS), Names(spec.names)))
-    if spec.table != "metrics" and len(rows) > MAX_ROWS:
+    if len(rows) > MAX_ROWS:
         block.remarks.append(f"The first {MAX_ROWS} of {len(rows):,} rows.")
     return block

@@ -12,16 +12,18 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
+from matplotlib.colors import AsinhNorm
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter
 
 from runner.report.blocks import Block
 from runner.report.grammar import Drawing
 from runner.report.labels import Label, place_labels
 from runner.report.palette import DASHES, INK, Palette, levels
 from runner.report.tables import Absent, Tables, groups, is_amount, need
-from runner.report.wording import Names, shorten, text
+from runner.report.wording import Names, shorten, text, tick
 
 MAX_PANELS = 60
 MAX_LEGEND = 24  # entries for one column of the table
@@ -55,8 +57,7 @@ class Canvas:
         """Give each swept option that the figure does not show a colour or panels of its own."""
         if self.colour in self.tables.options and self.rows[self.colour].nunique() == 1:
             self.colour = None  # the same in all jobs
-        used = [*self.facets, self.colour, *shown]
-        rest = self.tables.unshown(self.rows, [column for column in used if column], x)
+        rest = self.tables.unshown(self.rows, [*self.facets, self.colour, *shown], x)
         rest = [option for option in rest if option not in self.spec.across]
         if rest and may_colour and not self.colour:
             self.colour = rest.pop(0)
@@ -85,7 +86,7 @@ class Canvas:
 
     def key(self, label: str, column: str = "", **look: Any) -> None:
         """Add a legend entry, under the heading of the column that it explains."""
-        handle = Line2D([], [], **{"color": INK} | look)
+        handle = Line2D([], [], color=look.pop("color", INK), **look)
         self._legend.setdefault(column, {}).setdefault(label, handle)
 
     def panels(
@@ -117,16 +118,16 @@ class Canvas:
                 if title:
                     axes.set_title(fill(shorten(title, 120), int(width / LETTER / 1.15)))
                 panels.append(Panel(axes, part, self.chosen | setting, y))
-        self._say_what_is_fixed()
         return panels
 
-    def _say_what_is_fixed(self) -> None:
+    def _fixed_options(self) -> str:
+        """What the sweep varies but this figure does not, which the reader cannot otherwise see."""
         fixed = {
             option: self.rows[option].iloc[0]
             for option in self.tables.swept_in(self.rows)
             if self.rows[option].nunique() == 1 and option not in [*self.facets, *self.chosen]
         }
-        self._footnote = self.names.setting(fixed)
+        return self.names.setting(fixed)
 
     def finish(self) -> Block:
         figure = self.figure
@@ -135,10 +136,16 @@ class Canvas:
             panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
             bar = figure.colorbar(gradient, ax=panels, shrink=min(0.8, 2.6 / height), pad=0.02)
             bar.set_label(title)
+            bar.minorticks_off()
+            if isinstance(gradient.norm, AsinhNorm):
+                steps = np.asarray(gradient.norm.inverse(np.array([0.72, 0.94])))
+                rounded = [float(f"{step:.1g}") for step in steps]
+                bar.set_ticks([0, *rounded, *(-step for step in rounded)])
+            bar.formatter = FuncFormatter(tick)
             bar.outline.set_visible(False)
             width += 0.9
         width += self._add_legend(height)
-        footnote = [self._footnote, "Simulated data" * self.tables.simulated]
+        footnote = [self._fixed_options(), "Simulated data" * self.tables.simulated]
         if any(footnote):
             said = shorten("  ·  ".join(filter(None, footnote)), 150)
             figure.supxlabel(said, x=0.008, ha="left", fontsize=8, color="#626b78")
@@ -149,8 +156,8 @@ class Canvas:
             place_labels(axes, labels)
         dpi = min(200, math.sqrt(12e6 / (width * height)))
         images = {}
-        for suffix, options in [("png", {}), ("svg", {"metadata": {"Date": None}})]:
-            figure.savefig(buffer := BytesIO(), format=suffix, dpi=dpi, **options)
+        for suffix in ("png", "svg"):
+            figure.savefig(buffer := BytesIO(), format=suffix, dpi=dpi, metadata={"Date": None})
             images[suffix] = buffer.getvalue()
         return Block(remarks=list(dict.fromkeys(self.remarks)), images=images)
 
@@ -165,16 +172,18 @@ class Canvas:
             entries += keys.items()
         if not entries:
             return 0
-        columns = int(np.ceil(len(entries) * 0.185 / (height - 0.3)))
+        # A colour bar has the right side already.
+        on_top = bool(self._gradients) and len(entries) <= 7
+        columns = len(entries) if on_top else math.ceil(len(entries) * 0.185 / (height - 0.3))
         legend = self.figure.legend(
             [handle for _, handle in entries],
             [shorten(label, 40) for label, _ in entries],
-            loc="outside right upper",
+            loc="outside upper left" if on_top else "outside right upper",
             ncols=columns,
         )
         for position in headings:
             legend.get_texts()[position].set_fontweight("bold")
-        return float(legend.get_window_extent().width / self.figure.dpi)
+        return 0 if on_top else float(legend.get_window_extent().width / self.figure.dpi)
 
 
 def _columns(facets: int, ys: int, widest: int) -> int:

@@ -8,8 +8,8 @@ from runner.report.axes import Marks, present, set_axis, share
 from runner.report.canvas import Canvas
 from runner.report.grammar import Heatmap, Histogram, Scatter
 from runner.report.labels import Label
-from runner.report.palette import BLUE, GREY, levels, scaled
-from runner.report.tables import Absent, groups, is_amount, need, need_amounts, same_values
+from runner.report.palette import BLUE, GREY, Look, levels, scaled
+from runner.report.tables import Absent, groups, is_amount, need, need_amounts
 from runner.report.wording import fields, fill, pretty, shorten
 
 MANY = 2000  # marks beyond this go into an SVG as a bitmap, which keeps the report small
@@ -22,7 +22,7 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
     need(rows, named)
     need_amounts(rows, [spec.x, spec.point_size])
     ys = present(rows, spec.y, canvas)
-    canvas.split(*named, spec.point_size, x=spec.x)
+    canvas.split(*named, x=spec.x)
     colour, plain = canvas.colour, 38 if len(rows) < 200 else 14
     areas = scaled(rows[spec.point_size], 14, 150) if spec.point_size else plain
     canvas.rows = rows = rows.assign(_area=areas)
@@ -36,7 +36,7 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
         all_named = colour in named and rows[colour].nunique() <= spec.n_labels
         palette = canvas.palette(rows[colour], not shaped, **{} if all_named else look)
     marks = Marks(canvas, spec, palette if shaped else None)
-    panels = canvas.panels(ys, (3.4, 3.0))
+    panels = canvas.panels(ys, (3.6, 2.8))
     for panel in panels:
         axes = panel.axes
         points = panel.rows[np.isfinite(panel.rows[[spec.x, panel.y]].astype(float)).all(axis=1)]
@@ -68,8 +68,8 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
                 Label(row[spec.x], row[panel.y], fill(template, row) * (i < spec.n_labels))
                 for i, row in enumerate(points.head(MANY).to_dict("records"))
             ]
-    share(panels, "x")
-    share(panels, "y")
+    share(panels, "x", spec)
+    share(panels, "y", spec)
 
 
 def histogram(canvas: Canvas, spec: Histogram) -> None:
@@ -121,12 +121,7 @@ def heatmap(canvas: Canvas, spec: Heatmap) -> None:
     need(rows, [x, y])
     present(rows, [spec.colour], canvas)
     canvas.colour = None
-    axis_options = [
-        option
-        for option in canvas.tables.swept_in(rows)
-        if any(same_values(rows[option], rows[column]) for column in (x, y))
-    ]
-    canvas.split(*axis_options, may_colour=False)
+    canvas.split(x, y, may_colour=False)
     cells = [*canvas.facets, x, y]
     means = rows.groupby(list(dict.fromkeys(cells)))[spec.colour].mean()
     gradient = canvas.palette(means.astype(float), smooth=True).gradient
@@ -144,7 +139,7 @@ def heatmap(canvas: Canvas, spec: Heatmap) -> None:
             cell_edges(np.array(at[c], float)) if spaced[c] else np.arange(len(at[c]) + 1) - 0.5
             for c in (x, y)
         ]
-        shading = {"cmap": gradient.cmap, "norm": gradient.norm} if gradient else {}
+        shading: Look = {"cmap": gradient.cmap, "norm": gradient.norm} if gradient else {}
         mesh = axes.pcolormesh(*bounds, grid.to_numpy(dtype=float), rasterized=True, **shading)
         if grid.size <= 200 and not (spaced[x] or spaced[y]):
             for (i, j), value in np.ndenumerate(grid.to_numpy(dtype=float)):
@@ -168,7 +163,7 @@ def heatmap(canvas: Canvas, spec: Heatmap) -> None:
 def _set_categories(axis: Axis, values: pd.Series, canvas: Canvas) -> None:
     labels = [shorten(canvas.names.value(value)) for value in values]
     slanted = axis is axis.axes.xaxis and max(map(len, labels)) > 6
-    look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+    look: Look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     step = len(labels) // 61 + 1
     axis.set_ticks(range(0, len(labels), step), labels[::step], **look)
     axis.set_tick_params(length=0)

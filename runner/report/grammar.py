@@ -163,6 +163,7 @@ class Chart(Drawing):
     x_range: Range = (None, None)
     y_range: Range = (None, None)
     marks: Several[Mark] = []
+    free: bool = False
 
 
 class Averaged(Chart):

@@ -27,7 +27,7 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
     centres = axes.transData.transform([(label.x, label.y) for label in labels]) / per_point
     radii = np.array([[label.radius] for label in labels])
     taken = np.hstack([centres - radii, centres + radii])
-    frame = axes.bbox.extents[None] / per_point
+    frame = np.array([axes.bbox.extents]) / per_point
     for label, centre in zip(labels, centres, strict=True):
         if not label.text:
             continue
@@ -42,7 +42,7 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
             zorder=9,
             bbox={"boxstyle": "square,pad=0.05", "color": "white", "alpha": 0.6, "linewidth": 0},
         )
-        half = name.get_window_extent().size / per_point / 2
+        half = np.array(name.get_window_extent().size) / per_point / 2
         gaps = (label.radius + 1) / np.linalg.norm(SIDES, axis=1, keepdims=True)
         near = SIDES * (half + gaps)
         offsets = np.vstack([near, near + SIDES * [5, 9], near + SIDES * [10, 18]])

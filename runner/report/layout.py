@@ -10,21 +10,22 @@ from scipy.sparse import coo_array, csgraph
 from nia.arrays import Array
 from nia.seeds import stream
 
+Edge = tuple[str, str]
 ASPECT = 1.45
 GAP = 0.9  # between components, in edge lengths
 
 
-def pairs(edges: pd.DataFrame) -> list[tuple[str, str]]:
+def pairs(edges: pd.DataFrame) -> list[Edge]:
     return list(zip(edges["source"], edges["target"], strict=True))
 
 
-def layout(edges: Iterable[tuple[str, str]]) -> pd.DataFrame:
+def layout(edges: Iterable[Edge]) -> pd.DataFrame:
     """x and y by node, in edge lengths. The same edges, in any order, give the same picture."""
     return _layout(tuple(sorted({(min(edge), max(edge)) for edge in edges})))
 
 
 @lru_cache(maxsize=8)
-def _layout(edges: tuple[tuple[str, str], ...]) -> pd.DataFrame:
+def _layout(edges: tuple[Edge, ...]) -> pd.DataFrame:
     ends, names = pd.factorize(np.array(edges, dtype=object).ravel())
     source, target, p = ends[::2], ends[1::2], len(names)
     links = coo_array((np.ones(len(edges)), (source, target)), shape=(p, p)).tocsr()
@@ -38,7 +39,10 @@ def _layout(edges: tuple[tuple[str, str], ...]) -> pd.DataFrame:
     count, component = csgraph.connected_components(graph, directed=False)
     members = sorted((np.flatnonzero(component == c) for c in range(count)), key=len, reverse=True)
     parts = [_stress(csgraph.shortest_path(graph[m][:, m], directed=False)) for m in members]
-    return pd.DataFrame(_pack(parts), index=names[np.concatenate(members)], columns=["x", "y"])
+    points = _pack(parts)
+    width, height = np.ptp(points, axis=0) + GAP
+    points[:, 0] *= np.clip(ASPECT * height / width, 1, 1.5)  # names are wide, and so are pages
+    return pd.DataFrame(points, index=names[np.concatenate(members)], columns=["x", "y"])
 
 
 def _stress(distance: Array) -> Array:

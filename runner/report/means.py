@@ -7,7 +7,7 @@ from scipy import special
 from runner.report.axes import Marks, present, set_axis, share
 from runner.report.canvas import LETTER, Canvas
 from runner.report.grammar import Averaged, Line
-from runner.report.palette import BLUE, DASHES, Palette, levels
+from runner.report.palette import BLUE, DASHES, Look, Palette, levels
 from runner.report.tables import groups, is_amount, need, need_amounts
 from runner.report.wording import fields, fill, shorten, text
 
@@ -47,8 +47,7 @@ def line(canvas: Canvas, spec: Line) -> None:
     ys, x_scale, x_range = present(rows, spec.y, canvas), spec.x_scale, spec.x_range
     jobs = groups(rows, [c for c in tables.unshown(rows, [], x) if c not in spec.across])
     if all(part[x].nunique() == 1 for _, part in jobs):  # no line would have two points
-        shown = [column for column in [*spec.facet, spec.style] if column]
-        swept = [option for option in tables.unshown(rows, shown) if option not in spec.across]
+        swept = [c for c in tables.unshown(rows, [*spec.facet, spec.style]) if c not in spec.across]
         amounts = [c for c in swept if is_amount(rows[c]) and c not in (spec.colour, "seed")]
         if not amounts:
             varied = spec.colour if spec.colour in swept or not swept else swept[0]
@@ -58,7 +57,7 @@ def line(canvas: Canvas, spec: Line) -> None:
     if not is_amount(rows[x]):
         canvas.rows = rows = rows.assign(**{x: rows[x].map(canvas.names.value)})
     colour, few = canvas.colour, rows[x].nunique() <= 15
-    look = ({} if few else {"marker": ""}) | ({"linestyle": "-"} if spec.style else {})
+    look: Look = ({} if few else {"marker": ""}) | ({"linestyle": "-"} if spec.style else {})
     palette = canvas.palette(rows[colour], linewidth=1.5, **look) if colour else None
     dashes, marks = canvas.dashes(spec.style), Marks(canvas, spec, palette)
     panels = canvas.panels(ys, (3.3, 2.7))
@@ -97,7 +96,7 @@ def line(canvas: Canvas, spec: Line) -> None:
             axes.set_xlabel(canvas.names.column(x))
         set_axis(axes.yaxis, canvas.names.column(panel.y), spec.y_scale, spec.y_range)
         axes.grid(axis="y")
-    return share(panels, "y")
+    return share(panels, "y", spec)
 
 
 def bars(canvas: Canvas, spec: Averaged) -> None:
@@ -116,7 +115,7 @@ def bars(canvas: Canvas, spec: Averaged) -> None:
     colour, as_bars = canvas.colour, spec.kind == "bar"
     palette: Palette | None = None
     if colour:
-        look = {"linestyle": "", "marker": "s" if as_bars else "o", "markersize": 6}
+        look: Look = {"linestyle": "", "marker": "s" if as_bars else "o", "markersize": 6}
         palette = canvas.palette(rows[colour], **{} if colour == spec.x else look)
     facets = [part for _, part in groups(rows, canvas.facets)]
     longest = max(part["_category"].nunique() for part in facets)
@@ -150,4 +149,4 @@ def bars(canvas: Canvas, spec: Averaged) -> None:
             axes.set_ylabel(names.column(spec.x))
         set_axis(axes.xaxis, names.column(panel.y), spec.y_scale, spec.y_range)
         axes.grid(axis="x" if as_bars else "both")
-    share(panels, "x")
+    share(panels, "x", spec)

@@ -2,13 +2,15 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
+from nia.arrays import Array
 from runner.report.canvas import Canvas, Panel
 from runner.report.grammar import Network, Rows
 from runner.report.labels import Label
-from runner.report.layout import layout, pairs
-from runner.report.palette import DASHES, GREY, INK, Palette, scaled
+from runner.report.layout import Edge, layout, pairs
+from runner.report.palette import DASHES, GREY, INK, Look, Palette, scaled
 from runner.report.tables import Absent, matching, need, need_amounts
 from runner.report.wording import text
 
@@ -21,7 +23,7 @@ def network(canvas: Canvas, spec: Network) -> None:
     need_amounts(canvas.rows, [spec.width])
     canvas.split(spec.style, may_colour=False)
     painter = _Painter(canvas, spec)
-    for panel in canvas.panels([""], (4.6, 3.5) if canvas.facets else (5.6, 4.1)):
+    for panel in canvas.panels([""], (3.9, 3.0) if canvas.facets else (5.6, 3.9)):
         painter.paint(panel)
 
 
@@ -37,6 +39,8 @@ class _Painter:
         self.nodes = self._side_table(spec.nodes, ["node"])
         need(self.nodes, [spec.node_colour, spec.node_size])
         edges = canvas.rows
+        drawn = pd.concat([table[end] for table in (edges, self.background) for end in ENDS])
+        self.nodes = self.nodes[self.nodes["node"].isin(drawn)]
         canvas.rows = edges.assign(_width=scaled(edges[spec.width], 0.7, 3) if spec.width else 1.3)
         self.edge_palette: Palette | None = None
         self.node_palette: Palette | None = None
@@ -70,59 +74,67 @@ class _Painter:
         return matching(rows, self.canvas.chosen)
 
     def paint(self, panel: Panel) -> None:
-        spec, axes, colour = self.spec, panel.axes, self.canvas.colour
+        axes, spec = panel.axes, self.spec
         edges = self._capped(panel.rows, "edges")
-        behind = self._capped(matching(self.background, panel.setting), "background edges")
-        marked = pairs(matching(self.highlight, panel.setting).head(spec.max_edges))
-        laid_out = {*behind["source"], *behind["target"]}
+        behind = pairs(self._capped(matching(self.background, panel.setting), "background edges"))
+        laid_out = {end for edge in behind for end in edge}
         # Edges move the background's layout only to bring in nodes that it lacks.
-        places = layout(pairs(behind) + [e for e in pairs(edges) if not laid_out.issuperset(e)])
+        places = layout(behind + [edge for edge in pairs(edges) if not laid_out.issuperset(edge)])
+        marked = pairs(matching(self.highlight, panel.setting).head(spec.max_edges))
         marked = [edge for edge in marked if all(end in places.index for end in edge)]
-
-        def lines(ends: list[tuple[str, str]], **look: object) -> None:
-            segments = places.loc[[end for edge in ends for end in edge]].to_numpy()
-            axes.add_collection(LineCollection(list(segments.reshape(-1, 2, 2)), **look))  # type: ignore[arg-type]
-
-        thin = np.clip(np.sqrt(150 / len(edges)), 0.3, 1)
-        lines(pairs(behind), colors=BACKGROUND, linewidths=2.4 if len(behind) < 300 else 0.6)
-        edges = edges.iloc[::-1]  # the first on top
-        styles = edges[spec.style] if spec.style else []
-        lines(
-            pairs(edges),
-            colors=self.edge_palette.of(edges[colour]) if self.edge_palette else EDGE,
-            linewidths=edges["_width"].to_numpy() * thin * (1 if colour else 0.6),
-            linestyles=[self.dashes.get(text(value), "-") for value in styles] or "-",
-            alpha=0.9 if thin == 1 else 0.6,
-        )
-        lines(marked, colors=INK, linewidths=2.2, linestyles=[DASHES[2]], zorder=2.5)
-
+        looks: list[tuple[list[Edge], Look]] = [
+            (behind, {"colors": BACKGROUND, "linewidths": 2.4 if len(behind) < 300 else 0.6}),
+            (pairs(edges[::-1]), self._edge_look(edges[::-1])),  # the first on top
+            (marked, {"colors": INK, "linewidths": 2.2, "linestyles": [DASHES[2]]}),
+        ]
+        for ends, look in looks:
+            axes.add_collection(LineCollection(list(_segments(places, ends)), **look))
         nodes = matching(self.nodes, panel.setting).drop_duplicates("node").set_index("node")
         nodes = nodes.reindex(places.index)
-        room = (
-            axes.bbox.width * axes.bbox.height / axes.figure.dpi**2 / len(places)
-        )  # square inches
-        area = np.clip(room * (260 if spec.node_colour else 110), 4, 80)
-        areas = area * nodes.get("_size", pd.Series(1.0, nodes.index)).fillna(0.7).astype(float)
-        shades = self.node_palette.of(nodes[spec.node_colour]) if self.node_palette else NODE
-        rim = GREY if self.node_palette and self.node_palette.gradient else "white"
-        axes.scatter(places.x, places.y, areas, shades, edgecolors=rim, linewidths=0.6, zorder=3)
+        radii = self._paint_nodes(axes, nodes, places)
         axes.set_aspect("equal", adjustable="datalim")
-        axes.margins(0.05)
         axes.set_axis_off()
 
-        degree = pd.concat([edges["source"], edges["target"]]).value_counts()
-        hubs = degree.reindex(places.index, fill_value=0).sort_values(
-            ascending=False, kind="stable"
-        )
-        named = dict.fromkeys([*(end for e in marked for end in e), *hubs.index[: spec.n_labels]])
-        if named:
+        interest = edges[ENDS].stack().value_counts().reindex(places.index)
+        if self.node_palette and self.node_palette.gradient:
+            interest = nodes[spec.node_colour].abs()
+        first = interest.sort_values(ascending=False, kind="stable").index[: spec.n_labels]
+        if named := dict.fromkeys([*(end for edge in marked[:12] for end in edge), *first]):
+            start, end = _segments(places, pairs(edges.head(300)) + marked).swapaxes(0, 1)
+            on_edges = np.linspace(start, end, 14).reshape(-1, 2)
             self.canvas.labels[axes] = [
-                Label(*places.loc[node], node * (node in named), areas[node] ** 0.5 / 2)
+                Label(places.x[node], places.y[node], node * (node in named), radii[node])
                 for node in named | dict.fromkeys(places.index)
-            ]
+            ] + [Label(x, y, radius=1.2) for x, y in on_edges]
+
+    def _edge_look(self, edges: pd.DataFrame) -> Look:
+        palette, style = self.edge_palette, self.spec.style
+        thin = np.clip(np.sqrt(150 / len(edges)), 0.3, 1)
+        return {
+            "colors": palette.of(edges[self.canvas.colour]) if palette else EDGE,
+            "linewidths": edges["_width"].to_numpy() * thin * (1 if palette else 0.6),
+            "linestyles": [self.dashes.get(text(v), "-") for v in edges[style]] if style else "-",
+            "alpha": 0.9 if thin == 1 else 0.6,
+        }
+
+    def _paint_nodes(self, axes: Axes, nodes: pd.DataFrame, places: pd.DataFrame) -> pd.Series:
+        """Returns each node's radius in points."""
+        spec, palette = self.spec, self.node_palette
+        square_inches = axes.bbox.width * axes.bbox.height / axes.figure.dpi**2 / len(nodes)
+        area = np.clip(square_inches * (330 if palette and not spec.node_size else 110), 4, 90)
+        areas = area * nodes.get("_size", pd.Series(1.0, nodes.index)).astype(float).fillna(0.7)
+        shades = palette.of(nodes[spec.node_colour]) if palette else NODE
+        rim = GREY if palette and palette.gradient else "white"
+        axes.scatter(places.x, places.y, areas, shades, edgecolors=rim, linewidths=0.6, zorder=3)
+        return np.sqrt(areas) / 2
 
     def _capped(self, edges: pd.DataFrame, what: str) -> pd.DataFrame:
         most = self.spec.max_edges
         if len(edges) > most:
             self.canvas.remarks.append(f"Only the first {most:,} {what} of a panel are drawn.")
         return edges.head(most)
+
+
+def _segments(places: pd.DataFrame, edges: list[Edge]) -> Array:
+    ends = places.loc[[end for edge in edges for end in edge]]
+    return np.reshape(ends.to_numpy(), (-1, 2, 2))

@@ -19,6 +19,7 @@ from runner.report.wording import Names, pretty, text
 from runner.results import Record, atomic, write_table, write_text
 
 ASSETS = Path(__file__).with_name("assets")
+LEADING = ["p_value", "aupr", "auroc", "mcc", "f1", "fdr", "fnr", "n_edges", "inference_seconds"]
 
 
 def write_report(record: Record, brief: bool = False) -> list[str]:
@@ -40,6 +41,8 @@ def write_report(record: Record, brief: bool = False) -> list[str]:
             unmet = isinstance(reason, NoRows) and isinstance(spec, grammar.Statement)
             if not (spec.optional or unmet):
                 left_out[name] = str(reason)
+        except Exception as error:  # a figure must not cost the results of a long run
+            left_out[name] = f"it could not be drawn ({type(error).__name__}: {error})"
 
     written = []
     for block in made:
@@ -129,9 +132,12 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
     shared = [note for note, jobs in noted.items() if len(jobs) == len(tables.jobs)]
     summary = tables.get("summary")
     if summary is not None:
-        dropped = {*every, "state", "reason"} - {*tables.swept}
-        shown = [c for c in summary if c not in dropped and not c.endswith("_sd")]
-        summary = summary.loc[summary["state"] == "done", shown]
+        summary = summary[summary["state"] == "done"]
+        settings_first = ["job", *tables.swept, *LEADING, *summary]
+        dropped = {"state", "reason", *every} - {*tables.swept}
+        dropped |= {c for c in summary if c.endswith("_sd")}
+        dropped |= {c for c in summary if c not in every and tables.options_among(summary, [c])}
+        summary = summary[[c for c in dict.fromkeys(settings_first) if c in {*summary} - dropped]]
     return {
         "options": {name: list(map(text, every[name].dropna().unique())) for name in every},
         "notes": list(dict.fromkeys(record.notes + shared)),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import colormaps
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import CenteredNorm, ListedColormap, Normalize, to_hex
+from matplotlib.colors import AsinhNorm, ListedColormap, Normalize, to_hex
 
 from runner.report.grammar import COLOURS
 from runner.report.tables import is_amount
@@ -18,6 +18,7 @@ DISTINCT = [colour for colour in COLOURS.values() if colour != GREY]
 MARKERS = "os^DvPX<>"  # one fewer than the colours, so that 90 series differ in one or the other
 DASHES: list[Any] = ["-", (0, (4, 1.6)), (0, (1, 1.4)), (0, (5, 1.4, 1, 1.4)), (0, (8, 2))]
 GRADIENT = ListedColormap(colormaps["viridis"](np.linspace(0, 0.9, 128)))  # no yellow on white
+Look = dict[str, Any]  # keywords for a matplotlib artist
 MAX_STEPS = 12  # numbers with more values get a colour bar in place of a legend
 
 
@@ -47,11 +48,11 @@ class Palette:
         if amounts and (smooth or len(self.levels) > MAX_STEPS):
             finite = cells[np.isfinite(cells)]
             low, high = finite.min(), finite.max()
-            self.gradient = (
-                ScalarMappable(CenteredNorm(0, max(-low, high)), "RdBu")
-                if low < 0 < high
-                else ScalarMappable(Normalize(low, high), GRADIENT)
-            )
+            self.gradient = ScalarMappable(Normalize(low, high), GRADIENT)
+            if low < 0 < high:  # compressed, lest one large error turn all others white
+                most = max(-low, high)
+                typical = max(finite.abs().median(), most / 50)
+                self.gradient = ScalarMappable(AsinhNorm(typical, -most, most), "RdBu")
             self.levels = []
         keys = list(dict.fromkeys(map(text, [*([] if amounts else every), *self.levels])))
         self._number = {key: i for i, key in enumerate(keys)}
@@ -66,7 +67,7 @@ class Palette:
 
     def colour(self, value: Any) -> str:
         if self.gradient and pd.notna(value):
-            return to_hex(self.gradient.cmap(self.gradient.norm(value)))
+            return to_hex(tuple(self.gradient.to_rgba(value)))
         return self._colours.get(text(value), GREY)
 
     def of(self, cells: pd.Series) -> list[str]:

@@ -12,13 +12,11 @@ ERRORS = ("fdr", "fnr", "_mae", "_seconds")  # the endings of metrics where less
 def rank(
     repetitions: pd.DataFrame, settings: Sequence[str], metrics: Sequence[str]
 ) -> pd.DataFrame | None:
-    if "repetition" not in repetitions:
+    if not {"repetition", "n_samples"} <= {*repetitions}:
         return None
     by = list(dict.fromkeys([*settings, "n_samples"]))
-    # A subset of whole subjects varies in size, and must still be paired.
-    sizes = repetitions.groupby([*settings, "nia"], dropna=False)["n_samples"].transform("median")
     boards = []
-    for values, rows in repetitions.assign(n_samples=sizes).groupby(by, sort=False, dropna=False):
+    for values, rows in repetitions.groupby(by, sort=False, dropna=False):
         for metric in (metric for metric in metrics if metric in rows):
             scores = rows.groupby(["repetition", "nia"], sort=False)[metric].first().unstack()
             scores = scores.dropna(axis="columns", how="all").dropna()

@@ -1,6 +1,6 @@
 """The rows that figures draw on: a run's tables, or those of a sweep's jobs stacked."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -22,15 +22,11 @@ class NoRows(Absent):
 
 
 def options(record: Record) -> dict[str, Any]:
-    """A job's labels as cells. The label `cutoff` would clash with the metric."""
+    """A job's labels as cells."""
     return {
-        _column(name): value if isinstance(value, int | float) else text(value) or "null"
+        name: value if isinstance(value, int | float) else text(value) or "null"
         for name, value in record.labels.items()
     }
-
-
-def _column(label: str) -> str:
-    return "cutoff_rule" if label == "cutoff" else label
 
 
 class Tables:
@@ -38,7 +34,7 @@ class Tables:
         self.record, self.rank_by = record, rank_by
         self.is_sweep = record.job_folders is not None
         self.jobs = [j for j in record.jobs if j.state == "done"] if self.is_sweep else [record]
-        self.swept = [_column(label) for label in record.swept] if self.is_sweep else []
+        self.swept = record.swept if self.is_sweep else []
         self.simulated = record.simulated or any(job.simulated for job in self.jobs)
         self._read: dict[str, pd.DataFrame | None] = {}
 
@@ -72,16 +68,29 @@ class Tables:
         names = [f"{name}_option" if f"{name}_option" in rows else name for name in self.swept]
         return [name for name in names if name in rows]
 
-    def unshown(self, rows: pd.DataFrame, shown: Iterable[str], x: str = "") -> list[str]:
+    def unshown(self, rows: pd.DataFrame, shown: Iterable[str | None], x: str = "") -> list[str]:
         """The swept options that still vary among rows that are alike in the `shown` columns."""
-        shown, rest = list(shown), list[str]()
-        for option in self.swept_in(rows):
-            if option in shown or (x in rows and same_values(rows[option], rows[x])):
-                continue
-            by = list(dict.fromkeys(shown + rest))
-            if len(rows[[*by, option]].drop_duplicates()) > len(dict(_grouped(rows, by))):
+        told, along = self.options_among(rows, shown), self.options_among(rows, [x])
+        settings = rows[self.swept_in(rows)].drop_duplicates()
+        rest: list[str] = []
+        for option in (option for option in settings if option not in told + along):
+            if any(part[option].nunique() > 1 for _, part in groups(settings, told + rest)):
                 rest.append(option)
         return rest
+
+    def options_among(self, rows: pd.DataFrame, columns: Iterable[str | None]) -> list[str]:
+        """The swept options among the columns, where `n_samples` stands for `task.n_samples`."""
+        columns = [column for column in columns if column in rows]
+        return [
+            option
+            for option in self.swept_in(rows)
+            if option in columns
+            or any(
+                column == option.rpartition(".")[2]
+                and (rows[option].astype(object).eq(rows[column]) | rows[option].eq("null")).all()
+                for column in columns
+            )
+        ]
 
     def select(self, wanted: Rows, within: Rows | None = None) -> pd.DataFrame:
         """The `wanted` rows. The conditions of `within` apply too, on the columns there are."""
@@ -137,9 +146,12 @@ def _labelled(job: Record, name: str) -> pd.DataFrame | None:
     if rows is None:
         return None
     added = {f"{k}_option" if k in rows else k: v for k, v in options(job).items()}
-    if "n_samples" in metrics and "n_samples" not in rows:
+    asked = job.config.get("task", {}).get("n_samples")
+    if isinstance(asked, int):  # subsets of whole subjects vary in size around it
+        added["n_samples"] = asked
+    elif "n_samples" in metrics and "n_samples" not in rows:
         added["n_samples"] = metrics["n_samples"]
-    return rows.join(pd.DataFrame(added, index=rows.index))
+    return rows.assign(**added)
 
 
 def _modules(nodes: pd.DataFrame | None) -> pd.DataFrame | None:
@@ -148,11 +160,6 @@ def _modules(nodes: pd.DataFrame | None) -> pd.DataFrame | None:
     joined = nodes[nodes["module"] > 0].sort_values("n_edges", ascending=False, kind="stable")
     members = joined.groupby("module")["node"]
     return members.agg(n_features="size", members=lambda names: listed(names, 12)).reset_index()
-
-
-def same_values(option: pd.Series, column: pd.Series) -> bool:
-    """Whether a column repeats an option, as `n_samples` does `task.n_samples`."""
-    return bool(((option.astype(object) == column.astype(object)) | (option == "null")).all())
 
 
 def need(rows: pd.DataFrame, columns: Iterable[str | None]) -> None:
@@ -172,16 +179,13 @@ def need_amounts(rows: pd.DataFrame, columns: Sequence[str | None]) -> None:
             raise Absent(f"the column '{column}' does not hold numbers")
 
 
-def _grouped(rows: pd.DataFrame, by: Sequence[str]) -> Iterator[tuple[Any, pd.DataFrame]]:
-    return iter(rows.groupby(list(by), sort=False, dropna=False) if by else [((), rows)])
-
-
 def groups(
     rows: pd.DataFrame, by: Iterable[str | None]
 ) -> list[tuple[dict[str, Any], pd.DataFrame]]:
     """Each combination of values with its rows, in the order of their first appearance."""
     columns = [column for column in dict.fromkeys(by) if column]
-    return [(dict(zip(columns, key, strict=True)), part) for key, part in _grouped(rows, columns)]
+    parts = rows.groupby(columns, sort=False, dropna=False) if columns else [((), rows)]
+    return [(dict(zip(columns, key, strict=True)), part) for key, part in parts]
 
 
 def matching(rows: pd.DataFrame, values: Mapping[str, Any]) -> pd.DataFrame:

@@ -58,7 +58,8 @@ def pretty(value: object) -> str:
     if is_missing(value) or not isinstance(value, Real):
         return text(value)
     number = float(value)
-    return f"{number:,.0f}" if 100 <= abs(number) < 1e9 else f"{number:.3g}"
+    is_whole = (number.is_integer() or abs(number) >= 99.95) and abs(number) < 1e9
+    return f"{number:,.0f}" if is_whole else f"{number:#.3g}"
 
 
 class Names:
@@ -117,3 +118,9 @@ def shorten(name: str, most: int = 34) -> str:
     """A name that fits in a drawing. Control characters would make an SVG file unreadable."""
     name = "".join(letter if letter.isprintable() else " " for letter in name)
     return name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}"
+
+
+def tick(value: float, _position: int | None = None) -> str:
+    """An axis number in plain text, as formulas are switched off."""
+    shown = f"{value:,.0f}" if 1000 <= abs(value) < 1e7 else f"{value:.6g}"
+    return shown.replace("-", "−")

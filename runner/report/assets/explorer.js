@@ -1,4 +1,5 @@
 // Names reach the page through textContent and Cytoscape's canvas only, so they stay text.
+const MAX_LABELS = 100;
 for (const root of document.querySelectorAll(".explorer")) {
   const [canvas, tip, search, status] = [".canvas", ".tip", "input", "output"].map((part) =>
     root.querySelector(part),
@@ -15,10 +16,10 @@ for (const root of document.querySelectorAll(".explorer")) {
         style: {
           width: "data(size)", height: "data(size)", "background-color": "data(colour)",
           "border-width": 1, "border-color": "#fff", color: "#23272e",
-          "text-valign": "bottom", "text-margin-y": 2, "text-outline-color": "#fff",
+          "text-outline-color": "#fff",
         },
       },
-      { selector: ".named", style: { label: "data(label)", "z-index": 1 } },
+      { selector: ".named", style: { label: "data(label)" } },
       {
         selector: "edge",
         style: { width: "data(width)", "line-color": "data(colour)", "curve-style": "haystack" },
@@ -33,19 +34,32 @@ for (const root of document.querySelectorAll(".explorer")) {
   // Labels keep their size on screen, and as many are shown as fit without overlapping.
   function relabel() {
     const zoom = cy.zoom();
+    const shown = hovered.nodes().union(found).union(hubsFirst.not(".faded"));
+    const discs = shown
+      .map((node) => ({ node, ...node.renderedPosition(), r: (node.data("size") * zoom) / 2 }))
+      .filter(({ x, y }) => x > 0 && y > 0 && x < cy.width() && y < cy.height());
     const taken = [];
-    const lit = hubsFirst.not(".faded");
-    const named = hovered.nodes().union(found).union(lit).filter((node) => {
-      const { x, y: centre } = node.renderedPosition();
-      const y = centre + (node.data("size") * zoom) / 2;
-      const half = 3.3 * node.data("label").length + 4;
-      const inView = x > 0 && y > 0 && x < cy.width() && y < cy.height();
-      const clashes = (box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 16;
-      return inView && taken.length < 120 && !taken.some(clashes) && taken.push({ x, y, half });
-    });
     cy.batch(() => {
-      cy.nodes(".named").not(named).removeClass("named");
-      named.addClass("named").style({ "font-size": 11.5 / zoom, "text-outline-width": 1.5 / zoom });
+      cy.nodes(".named").removeClass("named");
+      for (const { node, x, y, r } of discs) {
+        const half = 3 * node.data("label").length + 2;
+        const hits = (box) => (other) =>
+          Math.abs(other.x - x) < half + (other.half ?? other.r) &&
+          Math.abs(other.y - box.y) < 6 + (other.r ?? 8);
+        const free = [
+          { x, y: y + r + 8, half, side: "bottom" },
+          { x, y: y - r - 8, half, side: "top" },
+        ].filter((box) => !taken.some(hits(box)));
+        const box = free.find((box) => !discs.some(hits(box))) ?? free[0];
+        if (!box) continue;
+        node.addClass("named").style({
+          "text-valign": box.side,
+          "font-size": 11.5 / zoom,
+          "text-outline-width": 1.5 / zoom,
+          "z-index": taken.length + 1,
+        });
+        if (taken.push(box) === MAX_LABELS) break;
+      }
     });
   }
 

@@ -1,0 +1,348 @@
+"""Reports from small made-up result folders, checked against what was drawn."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from html import unescape
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import stats
+from scipy.spatial.distance import pdist
+
+from nia.errors import InputError
+from nia.notes import Note
+from runner.report import check_report, write_report
+from runner.report.canvas import Canvas
+from runner.report.layout import layout
+from runner.results import Record, write_table
+
+CONF = Path(__file__).parents[2] / "conf"
+AWKWARD = ["</script><script>alert(1)</script>", "=1+1", "$x$", "_x", "β-alanine", "NA", "007"]
+LINE = {"kind": "line", "table": "repetitions", "x": "n_samples", "y": "aupr", "colour": "nia"}
+
+
+def shipped(name):
+    return yaml.safe_load((CONF / "report" / f"{name}.yaml").read_text(encoding="utf-8"))["figures"]
+
+
+def run(folder, figures, metrics=None, tables=None, **fields):
+    record = Record(folder, "made up", "done", config={"report": {"figures": figures}}, **fields)
+    for name, table in (tables or {}).items():
+        record.text_columns[name] = write_table(folder / f"{name}.csv", pd.DataFrame(table))
+    folder.mkdir(exist_ok=True)
+    (folder / "metrics.json").write_text(json.dumps(metrics or {}))
+    record.add_files(["metrics.json"])
+    record.save()
+    return record
+
+
+def sweep(folder, figures, **options):
+    """Each job's AUPR is its number in the sweep, plus 0, 0.1 and 0.5 in its repetitions."""
+    jobs = pd.MultiIndex.from_product(options.values(), names=list(options)).to_frame(index=False)
+    for number, labels in enumerate(jobs.to_dict("records")):
+        n = labels.get("task.n_samples", 20)
+        rows = {"repetition": range(3), "n_samples": n, "aupr": number + np.array([0, 0.1, 0.5])}
+        metrics = {"n_samples": n, "aupr": number + 0.2}
+        run(folder / str(number), {}, metrics, {"repetitions": rows}, labels=labels)
+    swept = [name for name, values in options.items() if len(values) > 1]
+    return run(folder, figures, swept=swept, job_folders=list(map(str, jobs.index)))
+
+
+def page(record):
+    html = (record.folder / "report.html").read_text(encoding="utf-8")
+    visible = re.sub(r"<(script|style)\b.*?</\1>", "", html, flags=re.S)
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", visible)).split())
+
+
+@pytest.fixture
+def drawn(monkeypatch):
+    """Writes a report, and gives the matplotlib figure of each drawing."""
+    figures, finish = [], Canvas.finish
+    monkeypatch.setattr(Canvas, "finish", lambda c: figures.append(c.figure) or finish(c))
+
+    def write(record):
+        write_report(record)
+        assert "left out" not in page(record)
+        return figures
+
+    return write
+
+
+def title(axes):
+    return axes.get_title(loc="left")
+
+
+def legend(figure):
+    return [text.get_text() for text in figure.legends[0].get_texts()]
+
+
+@pytest.mark.parametrize(
+    ("figure", "message"),
+    [
+        ({"table": "edges"}, "needs a kind"),
+        (LINE | {"kind": "lines"}, "Did you mean 'line'"),
+        (LINE | {"color": "nia"}, "Did you mean 'colour'"),
+        (LINE | {"spread": "wide"}, "f.spread"),
+        (LINE | {"y": []}, "f.y"),
+        (LINE | {"marks": [{"label": "chance"}]}, "needs x, y or both"),
+        (LINE | {"where": {"q": {"under": 1}}}, "Unknown key 'under'"),
+        (LINE | {"colours": {"a": "bleu"}}, "Did you mean 'blue'"),
+        ({"kind": "scatter", "table": "t", "y": "b"}, "f.x"),
+        ({"kind": "statement", "text": "{p:.3q}"}, "no number format"),
+        ("line", "figures.f"),
+    ],
+)
+def test_a_wrong_declaration_is_refused_with_its_place(figure, message):
+    with pytest.raises(InputError, match=message):
+        check_report({"figures": {"f": figure}})
+
+
+def test_a_figures_name_cannot_leave_the_folder():
+    with pytest.raises(InputError, match="file name"):
+        check_report({"figures": {"../f": LINE}})
+
+
+def test_checking_and_brief_reports_do_not_load_matplotlib(tmp_path):
+    figures = shipped("benchmark") | {"t": {"kind": "table", "table": "repetitions"}}
+    record = run(tmp_path, figures, {"aupr": 0.25}, {"repetitions": {"aupr": [0.125]}})
+    script = (
+        "import sys, pathlib, runner.report as r, runner.results as s;"
+        "record = s.Record.load(pathlib.Path(sys.argv[1]));"
+        "r.check_report(record.config['report']);"
+        "print(r.write_report(record, brief=True), 'matplotlib' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True)
+    assert printed.strip() == "['report.html'] False"
+    assert "0.125" in page(record) and "0.250" in page(record)
+
+
+@pytest.mark.parametrize(
+    ("spread", "band"),
+    [
+        ("sd", 0.2 + np.array([-1, 1]) * np.std([0, 0.1, 0.5], ddof=1)),
+        ("ci", stats.ttest_1samp([0, 0.1, 0.5], 0).confidence_interval()),
+        ("interval", np.quantile([0, 0.1, 0.5], [0.025, 0.975])),
+    ],
+)
+def test_a_line_is_the_mean_with_its_spread(tmp_path, drawn, spread, band):
+    figure = LINE | {"spread": spread, "marks": [{"y": 0.5, "label": "chance"}]}
+    record = sweep(tmp_path, {"f": figure}, nia=["a", "b"], **{"task.n_samples": [50, 20]})
+    [axes] = drawn(record)[0].axes
+    first, second, chance = axes.lines
+    assert first.get_xydata() == pytest.approx(np.array([[20, 1.2], [50, 0.2]]))
+    assert second.get_xydata() == pytest.approx(np.array([[20, 3.2], [50, 2.2]]))
+    assert list(chance.get_ydata()) == [0.5, 0.5]
+    outline = axes.collections[0].get_paths()[0].vertices
+    assert np.unique(outline[outline[:, 0] == 50, 1]) == pytest.approx(np.array(band))
+
+
+def test_what_else_a_sweep_varies_is_split_and_never_averaged(tmp_path, drawn):
+    options = {"dataset": ["x", "y"], "nia": ["a", "b"], "task.n_samples": [20, 50]}
+    figures = {"split": LINE, "pooled": LINE | {"across": "dataset"}}
+    split, pooled = drawn(sweep(tmp_path, figures, **options))
+    assert {title(axes): axes.lines[0].get_ydata()[0] for axes in split.axes} == pytest.approx(
+        {"x": 0.2, "y": 4.2}
+    )
+    assert [axes.lines[0].get_ydata()[0] for axes in pooled.axes] == pytest.approx([2.2])
+
+
+def test_the_pool_size_is_not_mistaken_for_the_subset_size(tmp_path, drawn):
+    options = {"nia": ["a"], "simulator.n_samples": [100, 500], "task.n_samples": [20, 50]}
+    [figure] = drawn(sweep(tmp_path, {"f": LINE}, **options))
+    assert legend(figure) == ["simulator.n_samples", "100", "500"]
+
+
+def test_one_sample_size_gives_intervals_or_a_line_along_the_swept_number(tmp_path, drawn):
+    drawn(sweep(tmp_path / "a", {"f": LINE}, nia=["a", "b"]))
+    intervals, along = drawn(sweep(tmp_path / "b", {"f": LINE}, nia=["a"], noise=[0.1, 0.3]))
+    assert [label.get_text() for label in intervals.axes[0].get_yticklabels()] == ["a", "b"]
+    assert [line.get_xdata()[0] for line in intervals.axes[0].lines] == pytest.approx([0.2, 1.2])
+    assert along.axes[0].lines[0].get_xydata() == pytest.approx(np.array([[0.1, 0.2], [0.3, 1.2]]))
+
+
+def test_twenty_nias_look_different_and_the_same_in_each_figure(tmp_path, drawn):
+    options = {"nia": [f"m{i}" for i in range(20)], "task.n_samples": [20, 50]}
+    figures = {"all": LINE, "some": LINE | {"where": {"nia": ["m7", "m15"]}}}
+    every, some = (
+        [(line.get_color(), line.get_marker()) for line in figure.axes[0].lines]
+        for figure in drawn(sweep(tmp_path, figures, **options))
+    )
+    assert len(set(every)) == 20
+    assert some == [every[7], every[15]]
+
+
+def test_a_sweep_is_ranked_within_each_setting_and_lists_what_did_not_finish(tmp_path):
+    figures = {name: shipped("benchmark")[name] for name in ["winner", "leaderboard"]}
+    options = {"dataset": ["x", "y"], "nia": ["a", "b", "c"], "task.n_samples": [20, 50]}
+    record = sweep(tmp_path, figures, **options)
+    for number, state in [(5, "skipped"), (7, "failed"), (9, "failed"), (11, "failed")]:
+        job = Record.load(tmp_path / str(number))
+        job.state, job.reason = state, f"Reason {number}."
+        job.save()
+    assert write_report(record) == ["report.html", "ranking.csv"]
+    ranking = pd.read_csv(tmp_path / "ranking.csv").groupby(["dataset", "n_samples"])
+    assert ranking["nia"].sum().to_dict() == {("x", 20): "cba", ("x", 50): "ba", ("y", 20): "cba"}
+    assert list(ranking.get_group(("x", 20))["difference"]) == pytest.approx([0, -2, -4])
+    text = page(record)
+    assert "x With 50 samples, b has the highest mean AUPR, 3.20." in text
+    assert "y With 20 samples, c has the highest mean AUPR, 10.20." in text
+    assert "dataset=x, nia=c, task.n_samples=50 skipped Reason 5." in text
+    assert "3 of 12 jobs failed" in text
+
+
+def test_statements_and_tables_choose_their_rows_and_keep_their_order(tmp_path):
+    rows = {
+        "name": list("abcd"),
+        "q": [0.2, 0.01, 0.05, 0.001],
+    }
+    rows["known"] = pd.array([True, False, True, None], dtype="boolean")
+    table = {"kind": "table", "table": "t", "show": ["name", "absent"]}
+    figures = {
+        "last": table | {"where": {"known": True}, "order": 1},
+        "yes": {"kind": "statement", "where": {"p": {"max": 0.05}}, "text": "Differ, {p:.0%}."},
+        "no": {"kind": "statement", "where": {"p": {"above": 0.05}}, "text": "Alike."},
+        "best": table | {"where": {"q": {"below": 0.1}}, "sort": "-q", "top": 2},
+        "removed": None,
+    }
+    record = run(tmp_path, figures, {"p": 0.05}, {"t": rows})
+    write_report(record)
+    assert "Differ, 5%. Best Name c b Last Name a c" in page(record)
+    assert "Alike" not in page(record) and "left out" not in page(record)
+
+
+def test_a_figure_without_its_data_is_left_out_with_the_reason(tmp_path):
+    figures = {
+        "no_table": LINE | {"table": "repetition"},
+        "no_column": LINE | {"y": "aupc"},
+        "no_rows": LINE | {"where": {"nia": "b"}},
+        "words": LINE | {"y": "nia"},
+        "quiet": LINE | {"y": "aupc", "optional": True},
+    }
+    tables = {"repetitions": {"n_samples": [5], "aupr": [0.1]}}
+    record = run(tmp_path, figures, tables=tables, labels={"nia": "a"})
+    assert write_report(record) == ["report.html"]
+    text = page(record)
+    assert "no_table : there is no table 'repetition', only metrics, repetitions" in text
+    assert "no_column : its table has no column 'aupc'" in text
+    assert "no_rows : 'repetitions' has no rows that meet" in text
+    assert "words : the column 'nia' does not hold numbers" in text
+    assert "quiet" not in text
+
+
+def test_heatmap_histogram_and_scatter_show_the_tables_values(tmp_path, drawn):
+    rows = {"x": [2, 1, 2, 1, 1], "y": [10, 10, 30, 30, 30], "z": [1, 2, 3, 4, np.inf]}
+    common = {"table": "t", "x": "x", "y": "y"}
+    figures = {
+        "heat": common | {"kind": "heatmap", "colour": "z", "where": {"z": {"max": 9}}},
+        "binned": common | {"kind": "histogram"},
+        "raw": {"kind": "histogram", "table": "t", "x": "z", "bins": 2},
+        "points": common | {"kind": "scatter", "y": "z", "diagonal": True, "each": "y"},
+    }
+    heat, binned, raw, first, second = drawn(run(tmp_path, figures, tables={"t": rows}))
+    assert heat.axes[0].collections[0].get_array().tolist() == [[2, 1], [4, 3]]
+    assert list(binned.axes[0].patches[0].get_data().values) == [70, 40]
+    assert list(raw.axes[0].patches[0].get_data().values) == [2, 2]
+    assert first.axes[0].collections[0].get_offsets().tolist() == [[2, 1], [1, 2]]
+    assert second.axes[0].collections[0].get_offsets().tolist() == [[2, 3], [1, 4]]
+    assert (tmp_path / "figures/points_2.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_background_fixes_the_layout_and_errors_go_from_red_to_blue(tmp_path, drawn):
+    tables = {
+        "known": {"source": list("abc"), "target": list("bcd")},
+        "edges": {"source": list("aab"), "target": list("cdd"), "state": ["young", "aged", "aged"]},
+        "nodes": {"node": list("abcd"), "error": [-1, 0, 0, 1]},
+    }
+    figure = {"kind": "network", "table": "edges", "background": "known", "facet": "state"}
+    figure |= {"nodes": "nodes", "node_colour": "error"}
+    young, aged, _ = drawn(run(tmp_path, {"f": figure}, tables=tables))[0].axes
+    assert [len(axes.collections[1].get_segments()) for axes in (young, aged)] == [1, 2]
+    nodes = young.collections[-1]
+    assert np.array_equal(nodes.get_offsets(), aged.collections[-1].get_offsets())
+    red, _, blue = nodes.get_facecolors()[:, :3].T
+    assert red[0] > blue[0] and red[3] < blue[3]
+
+
+def test_a_layout_ignores_edge_order_and_keeps_nodes_apart():
+    rng = np.random.default_rng(0)
+    edges = [(f"n{rng.integers(i)}", f"n{i}") for i in range(1, 60) if i % 9]
+    places = layout(edges)
+    assert places.equals(layout([edge[::-1] for edge in edges[::-1]]))
+    lengths = [np.linalg.norm(places.loc[a] - places.loc[b]) for a, b in edges]
+    assert pdist(places).min() > 0.15 * np.median(lengths)
+    assert np.mean(lengths) < 0.4 * pdist(places).mean()
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    edges = {"source": AWKWARD[:-1], "target": AWKWARD[1:], "score": np.linspace(1, 0.5, 6)}
+    nodes = {"node": AWKWARD, "n_edges": 2, "module": 1, "pagerank": 0.1, "class": AWKWARD}
+    figures = shipped("infer")
+    figures["bars"] = {"kind": "bar", "table": "nodes", "x": "module", "y": "pagerank"}
+    figures["bars"]["colour"] = "class"
+    note = Note("Dropped <b>", tuple(AWKWARD), ("patient-17",), True, "Logged.", ("Doe 2020",))
+    tables = {"edges": edges, "nodes": nodes}
+    folder = tmp_path_factory.mktemp("awkward")
+    record = run(folder, figures, tables=tables, notes=[note], simulated=True)
+    write_report(record)
+    return record
+
+
+def test_names_stay_text_and_simulated_data_is_labelled(awkward):
+    html = (awkward.folder / "report.html").read_text(encoding="utf-8")
+    assert "<script>alert" not in html and "<b>" not in html and "patient-17" not in html
+    assert not re.search(r'(src|href)="(?!data:)', html)
+    for expected in [*AWKWARD, "Simulated data", "Dropped <b>", "Logged.", "Doe 2020"]:
+        assert expected in page(awkward)
+    for name in ["network", "bars"]:
+        texts = set(ElementTree.parse(awkward.folder / f"figures/{name}.svg").getroot().itertext())
+        assert texts >= {*AWKWARD, "Simulated data"}
+    graph = json.loads(re.search(r'application/json">(.*?)</script>', html)[1])
+    assert {node["data"]["name"] for node in graph["nodes"]} == set(AWKWARD)
+
+
+def test_the_same_results_give_the_same_files(awkward):
+    def contents():
+        return {name: (awkward.folder / name).read_bytes() for name in write_report(awkward)}
+
+    assert contents() == contents()
+
+
+def test_a_huge_network_is_capped_and_says_so(tmp_path):
+    edges = {"source": [f"n{i}" for i in range(50)], "target": "hub"}
+    figures = {
+        kind: {"kind": kind, "table": "edges", "max_edges": 5} for kind in ["explorer", "network"]
+    }
+    record = run(tmp_path, figures, tables={"edges": edges})
+    write_report(record)
+    assert "first 5 of 50 edges" in page(record) and "first 5 edges of a panel" in page(record)
+    assert ">n5<" not in (tmp_path / "figures/network.svg").read_text(encoding="utf-8")
+
+
+def test_the_explorer_searches_zooms_and_answers_to_hover_offline(awkward):
+    api = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    with api.sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=chromium).new_page()
+        events = []
+        for event in ["console", "pageerror", "dialog"]:
+            tab.on(event, lambda happened: events.append(happened))
+        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or events.append(r.url))
+        tab.goto((awkward.folder / "report.html").as_uri())
+        cy = "document.querySelector('.canvas')._cyreg.cy"
+        tab.get_by_label("Search features").fill("ALERT")
+        assert tab.inner_text("output") == "1 of the 7 features drawn"
+        before = tab.evaluate(f"{cy}.zoom()")
+        tab.get_by_label("Zoom out").click()
+        assert tab.evaluate(f"{cy}.zoom()") < before
+        tab.hover(".canvas", position=tab.evaluate(f"{cy}.$('.found').renderedPosition()"))
+        api.expect(tab.locator(".tip div").first).to_have_text(AWKWARD[0])
+        assert events == []
