@@ -1,0 +1,16 @@
+# @package _global_
+# Your own kinetic model, from a table of substrate, product, V, Km and k (simulated).
+defaults:
+  - override /simulator: time_course
+  - override /preprocess: none
+  - override /prior: model
+  - override /reference: model
+
+dataset:
+  _target_: nia.simulate.load_reactions
+  path: ???
+  initial: null  # starting levels by species, such as {PC: 40000}; the rest start at 0
+  time: 100.0  # in the units of the constants
+  spread: 0.1  # each sample draws every constant uniformly within this share
+  burn_in: 0.0  # start from the mean of 500 samples read at this time
+  conditions: null  # as in sarcopenia.yaml

@@ -1,0 +1,1 @@
+# No simulator: the dataset is a table of measurements.

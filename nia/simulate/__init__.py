@@ -1,0 +1,17 @@
+"""Simulated cohorts whose true network is known: `time_course(arachidonic_acid())`."""
+
+from nia.simulate.kinetic import steady_state, time_course
+from nia.simulate.measurement import Measurement
+from nia.simulate.model import KineticModel
+from nia.simulate.reactions import arachidonic_acid, load_reactions
+from nia.simulate.sbml import load_sbml
+
+__all__ = [
+    "KineticModel",
+    "Measurement",
+    "arachidonic_acid",
+    "load_reactions",
+    "load_sbml",
+    "steady_state",
+    "time_course",
+]

@@ -1,0 +1,127 @@
+"""Cohorts from a kinetic model: every sample has its own constants (Archinuk et al. 2025)."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from math import inf
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Floats
+from nia.dataset import Dataset
+from nia.errors import InputError, NotApplicable, require
+from nia.notes import Note
+from nia.parallel import parallel_map
+from nia.seeds import stream
+from nia.simulate.model import KineticModel
+from nia.simulate.solver import Failure, Solver
+
+BURN_IN_SAMPLES = 500  # fixed, so that a sample does not depend on the size of its pool
+MAX_FAILED_SHARE = 0.2  # beyond this, the survivors no longer stand for the spread asked for
+MIN_FAILURES = 10
+Read = Callable[[Solver], Floats]
+
+
+def time_course(
+    model: object, n_samples: int = 500, time: float | None = None, seed: int = 0
+) -> Dataset:
+    """`n_samples` of each condition, read at `time` (by default the model's own)."""
+    kinetic = _kinetic(model)
+    end = kinetic.time if time is None else time
+    require(0 < end < inf, f"time must be above 0, not {time}.")
+    return _cohort(kinetic, lambda solver: solver.run_to(end), f"at time {end:g}", n_samples, seed)
+
+
+def steady_state(model: object, n_samples: int = 500, seed: int = 0) -> Dataset:
+    """`n_samples` of each condition, each run until its fluxes balance."""
+    return _cohort(_kinetic(model), Solver.settle, "at steady state", n_samples, seed)
+
+
+def _kinetic(model: object) -> KineticModel:
+    if not isinstance(model, KineticModel):
+        raise NotApplicable(
+            "This simulator needs a kinetic model, such as dataset=aa or dataset=sbml. "
+            "Leave the simulator out to use the dataset's own."
+        )
+    return model
+
+
+@dataclass
+class _Sampler:
+    """Draws samples, and draws again where a run fails."""
+
+    model: KineticModel
+    seed: int
+    solver: Solver
+    failures: Counter[str] = field(default_factory=Counter)
+    drawn: int = 0
+
+    def sample(self, read: Read, factors: Mapping[str, float], *identity: str | int) -> Floats:
+        rng, spread = stream(self.seed, *identity), self.model.spread
+        while True:
+            self.solver.prepare(
+                rng.uniform(1 - spread, 1 + spread, len(self.model.varied)), factors
+            )
+            self.drawn += 1
+            try:
+                return read(self.solver)
+            except Failure as failure:
+                self.failures[str(failure)] += 1
+            if self.failures.total() >= MIN_FAILURES + MAX_FAILED_SHARE * self.drawn:
+                raise InputError(
+                    f"Too many simulations of {self.model.name} failed: of {self.drawn}, "
+                    f"{self.causes()}. Lower dataset.spread, hold sensitive constants with "
+                    "dataset.fixed, or read earlier with simulator=time_course simulator.time=T."
+                )
+
+    def causes(self) -> str:
+        return " and ".join(f"{count} {cause}" for cause, count in self.failures.items())
+
+    def burn_in(self) -> None:
+        def read(solver: Solver) -> Floats:
+            solver.run_to(self.model.burn_in)
+            return solver.amounts()
+
+        pool = [self.sample(read, {}, "burn-in", i) for i in range(BURN_IN_SAMPLES)]
+        self.solver.start = np.mean(pool, axis=0)
+
+
+def _cohort(model: KineticModel, read: Read, when: str, n_samples: int, seed: int) -> Dataset:
+    require(n_samples >= 3, f"n_samples must be 3 or more, not {n_samples}.")
+    sampler = _Sampler(model, seed, Solver(model))
+    if model.burn_in:
+        sampler.burn_in()
+    conditions = model.conditions or {"sample": {}}
+    wanted = [(condition, i) for condition in conditions for i in range(n_samples)]
+    rows = parallel_map(
+        lambda sample: sampler.sample(read, conditions[sample[0]], "constants", *sample),
+        wanted,
+        "Simulating",
+        threads=False,
+    )
+    ids = [f"{condition}_{i + 1}" for condition, i in wanted]
+    values = pd.DataFrame(np.array(list(rows)), ids, list(model.measured.values()))
+    labels = {"condition": [condition for condition, _ in wanted]} if model.conditions else {}
+    size = f"{n_samples} samples" + f" of each of {len(conditions)} conditions" * bool(labels)
+    notes = [
+        *model.notes,
+        Note(
+            f"Simulated data: {size} from the model {model.name}, read {when}.",
+            method=f"With libRoadRunner (Welsh et al. 2023), {size} were simulated and read "
+            f"{when}, each with {len(model.varied)} constants drawn uniformly within "
+            f"{100 * model.spread:g}% of their values.",
+            citations=("Welsh et al. 2023, doi:10.1093/bioinformatics/btac770",),
+        ),
+    ]
+    if sampler.failures:
+        text = f"Of {sampler.drawn} simulations, {sampler.causes()}; they were drawn again."
+        notes.append(Note(text, warning=True))
+    return Dataset(
+        values,
+        name=model.name,
+        samples=pd.DataFrame(labels, ids),
+        simulated=True,
+        network=model.network,
+        notes=tuple(notes),
+    )
