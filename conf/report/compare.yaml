@@ -1,0 +1,113 @@
+# Groups compared: whether their networks differ, where, and which reaction changed.
+figures:
+  p_values:
+    kind: interval
+    title: Do the networks differ?
+    table: metrics
+    x: nia
+    y: [p_value, n_changed_edges]
+    marks: [{y: 0.05, panel: p_value, label: "0.05"}]
+    scope: sweep
+    order: 10
+    optional: true
+  different:
+    kind: statement
+    table: metrics
+    where: {p_value: {max: 0.05}}
+    text: "1. The networks differ (p = {p_value:.3g}, from {permutations:.0f} permutations)."
+    scope: run
+    order: 10
+    optional: true
+  not_different:
+    kind: statement
+    table: metrics
+    where: {p_value: {above: 0.05}}
+    text: >-
+      1. The networks do not differ significantly (p = {p_value:.3g}, from {permutations:.0f}
+      permutations). Shifts in level do not count here.
+    scope: run
+    order: 10
+    optional: true
+  rewired:
+    kind: statement
+    table: metrics
+    text: "2. Pairs whose association changed at q ≤ 0.05: {n_changed_edges:.0f}."
+    scope: run
+    order: 20
+    optional: true
+  edge_changes:
+    kind: network
+    title: Where the networks differ
+    caption: Changed pairs (q ≤ 0.05), over the known or else the inferred network in grey.
+    table: edge_changes
+    where: {q: {max: 0.05}}
+    colour: strongest_in
+    background: backdrop
+    names: {strongest_in: Strongest in}
+    order: 21
+    optional: true
+  changed_pairs:
+    kind: table
+    title: The most changed pairs
+    caption: Each value is the NIA's weight or score in one group. More are in edge_changes.csv.
+    table: edge_changes
+    top: 10
+    scope: run
+    order: 22
+    optional: true
+  reaction:
+    kind: statement
+    table: reaction_search
+    text: "3. {finding}"
+    scope: run
+    order: 30
+    optional: true
+  reaction_changes:
+    kind: network
+    title: Which reaction changed
+    caption: >-
+      The ten best-ranked edges with q ≤ 0.05, wider for a higher score and coloured by the shift
+      in the log ratio of target to source.
+    table: reaction_changes
+    where: {q: {max: 0.05}}
+    top: 10
+    colour: shift
+    width: score
+    background: backdrop
+    names: {shift: Shift in log ratio}
+    order: 31
+    optional: true
+  changed_reactions:
+    kind: table
+    title: The likeliest changed reactions
+    caption: >-
+      A change spreads, so many ratios shift significantly: read the ranking from the top. All are
+      in reaction_changes.csv.
+    table: reaction_changes
+    top: 10
+    scope: run
+    order: 32
+    optional: true
+  consensus:
+    kind: network
+    title: Edges that some groups' consensus networks lack
+    caption: >-
+      Bootstrapped differentiation (Archinuk et al. 2025). It is no test: two cohorts of one state
+      also disagree.
+    table: edges
+    where: {shared: false}
+    colour: found_in
+    background: backdrop
+    names: {found_in: Found in}
+    scope: run
+    order: 40
+    optional: true
+  disagreement_counts:
+    kind: table
+    title: Disagreement between consensus networks
+    caption: Within a group, between two halves of its bootstraps, which share their samples.
+    table: disagreement_counts
+    top: 40
+    scope: run
+    order: 41
+    optional: true

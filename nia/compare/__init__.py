@@ -1,0 +1,15 @@
+"""Groups of samples side by side: do their networks differ, where, and through which reaction?"""
+
+from nia.compare.differentiation import Differentiation, differentiation
+from nia.compare.groups import Groups
+from nia.compare.reactions import reaction_changes
+from nia.compare.rewiring import Rewiring, rewiring
+
+__all__ = [
+    "Differentiation",
+    "Groups",
+    "Rewiring",
+    "differentiation",
+    "reaction_changes",
+    "rewiring",
+]

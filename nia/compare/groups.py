@@ -1,0 +1,166 @@
+"""Which samples form each group, and which relabellings leave the study's design intact."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import exp, lgamma
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from nia.arrays import Array, Floats, Ints, varies
+from nia.dataset import Dataset
+from nia.errors import listed, require, unknown
+from nia.infer import Samples
+
+SMALLEST_GROUP = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Samples with a group each. The first group is the baseline.
+
+    A label belongs to a unit, which is a row or a subject's rows in one group, and is exchanged
+    only between units of one block.
+    """
+
+    samples: Samples
+    names: tuple[str, ...]
+    codes: Ints  # for each row, a position in `names`
+    batches: Ints | None = None
+
+    @classmethod
+    def of(
+        cls, data: Dataset, column: str, levels: Sequence[object] = (), within: str | None = None
+    ) -> Self:
+        """Group by a sample column. Rows with no label, or one outside `levels`, are left out."""
+        labels = _labels(data.sample_column(column))
+        names = _levels(labels, column, [_text(level) for level in levels])
+        codes = pd.Index(names).get_indexer(labels)
+        kept, batches = codes >= 0, None
+        if within is not None:
+            batches = pd.factorize(_labels(data.sample_column(within))[kept])[0]
+            require(
+                (batches >= 0).all(),
+                f"{(batches < 0).sum()} samples have no value in '{within}'. Fill it in for all.",
+            )
+        groups = cls(Samples.of(data.take(kept)), names, codes[kept], batches)
+        require(
+            groups.smallest_p < 1,
+            f"No labels of '{column}' can be exchanged: each "
+            + (f"value of '{within}'" if within else "subject")
+            + " stands for one group, so the two effects cannot be told apart.",
+        )
+        return groups
+
+    @property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.names))
+
+    def split(self) -> list[Samples]:
+        return [self.samples.take(self.codes == code) for code in range(len(self.names))]
+
+    def shuffled(self, rng: np.random.Generator) -> Ints:
+        """Group codes for the rows, drawn evenly from all that the design allows."""
+        unit, block, code = self.design
+        codes: Ints = code[np.argsort(block + rng.random(len(block)))][unit]
+        return codes
+
+    @cached_property
+    def smallest_p(self) -> float:
+        """The share of relabellings that only rename the groups; no p-value can be lower."""
+        _, block, code = self.design
+        counts = self._counts(block, code)
+        renamings = Counter(tuple(column) for column in counts.T).values()
+        top = sum(lgamma(count + 1) for count in [*counts.ravel(), *renamings])
+        share = exp(top - sum(lgamma(count + 1) for count in counts.sum(axis=1)))
+        return 1.0 if share > 0.99 else share
+
+    def levelled(self) -> Samples:
+        """The samples with each group's means and scales removed, leaving only their wiring.
+
+        Rows are weighted so that all groups have the same mix of blocks. Otherwise a batch effect
+        would be taken for a group's level wherever batches are unbalanced.
+        """
+        x, weights = np.zeros_like(self.samples.x), self._balancing_weights()
+        for code in range(len(self.names)):
+            rows = self.codes == code
+            values, weight = self.samples.x[rows], weights[rows] / weights[rows].sum()
+            centred = values - weight @ values
+            spread = np.sqrt(weight @ centred**2 / (1 - weight @ weight))
+            x[rows] = centred / np.where(varies(values[weight > 0]), spread, np.inf)
+        return replace(self.samples, x=x, scale="standardised")
+
+    def _balancing_weights(self) -> Floats:
+        unit, block, _ = self.design
+        counts = self._counts(block[unit], self.codes)
+        complete = counts.all(axis=1)
+        if counts[complete].sum(axis=0).min() < max(SMALLEST_GROUP, self.sizes.min() / 2):
+            return np.ones(self.samples.n)  # too few blocks hold every group
+        share = 1 / np.maximum(counts, 1)
+        weights: Floats = share * (complete / share.sum(axis=1))[:, None]
+        return weights[block[unit], self.codes]
+
+    def _counts(self, block: Ints, code: Ints) -> Ints:
+        k = len(self.names)
+        return np.bincount(block * k + code, minlength=(block.max() + 1) * k).reshape(-1, k)
+
+    @cached_property
+    def design(self) -> tuple[Ints, Ints, Ints]:
+        """Each row's unit; each unit's block, ascending; each unit's group."""
+        n, subjects = self.samples.n, self.samples.subjects
+        subjects = np.arange(n) if subjects is None else subjects
+        batches = np.zeros(n, np.int64) if self.batches is None else self.batches
+        by_subject = pd.DataFrame({"code": self.codes, "batch": batches}).groupby(subjects)
+        in_several_groups = by_subject["code"].transform("nunique").to_numpy() > 1
+        batch = by_subject["batch"].transform("min").to_numpy()
+        block = _combined(np.where(in_several_groups, subjects, -1), batch)
+        unit = _combined(block, subjects, self.codes)
+        first = np.unique(unit, return_index=True)[1]
+        return unit, block[first], self.codes[first]
+
+
+def _combined(*keys: Array) -> Ints:
+    """One code for each combination of the keys, in their sorted order."""
+    return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
+
+
+def _text(label: object) -> str:
+    return str(int(label) if isinstance(label, float) and label.is_integer() else label).strip()
+
+
+def _labels(column: pd.Series) -> pd.Series:
+    labels = column.astype(object).map(_text, na_action="ignore")
+    return labels.where(labels != "")
+
+
+def _levels(labels: pd.Series, column: str, chosen: list[str]) -> tuple[str, ...]:
+    sizes = Counter(labels.dropna())
+    for level in chosen:
+        if level not in sizes:
+            raise unknown(f"group in '{column}'", level, sizes)
+    names = list(dict.fromkeys(chosen or sizes))
+    folded = Counter(name.casefold() for name in sizes)
+    alike = [name for name in sizes if folded[name.casefold()] > 1 and name not in chosen]
+    alike = [name for name in alike if name.casefold() in map(str.casefold, names)]
+    require(
+        not alike,
+        f"Labels in '{column}' differ from others only in letter case: {listed(alike)}. Spell "
+        "them alike, or list them all in task.levels if they are separate groups.",
+    )
+    require(
+        len(names) >= 2,
+        f"A comparison needs two groups or more, but '{column}' gives {len(names)}: "
+        f"{listed(names)}. Check task.group and task.levels.",
+    )
+    small = [f"'{name}' has {sizes[name]}" for name in names if sizes[name] < SMALLEST_GROUP]
+    require(
+        not small,
+        f"Each group in '{column}' needs at least {SMALLEST_GROUP} samples, but {listed(small)}. "
+        "Choose the groups to compare with task.levels=[a,b], or another task.group.",
+    )
+    if not chosen and pd.to_numeric(pd.Series(names), errors="coerce").notna().all():
+        names.sort(key=float)
+    return tuple(names)

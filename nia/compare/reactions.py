@@ -1,0 +1,125 @@
+"""Which reaction changed? The one that best explains the shifts in the log ratios.
+
+A faster reaction raises the ratio of its product to its substrate. It also drains the substrate,
+so the ratio of the reaction that feeds it falls, often with the larger t. That echo is evidence
+for the changed reaction, and is credited to it.
+"""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from nia.arrays import Array, Floats, Ints, varies
+from nia.compare.groups import Groups
+from nia.cutoff.statistical import q_values
+from nia.errors import NotApplicable
+from nia.infer import Samples
+from nia.jit import kernel
+from nia.network import Network
+from nia.parallel import parallel_map
+
+_EDGES_AT_ONCE = 4096
+_ROUNDING = 1e-9  # in a log ratio
+
+
+def log_levels(samples: Samples) -> Floats:
+    """Raw levels as log2, with those at or below 0 at half the feature's least positive level."""
+    if samples.scale == "standardised":
+        raise NotApplicable("the data are standardised, and z-scores have no ratios")
+    if samples.scale == "log":
+        return samples.x
+    least = np.where(samples.x > 0, samples.x, np.inf).min(axis=0)
+    logs: Floats = np.log2(np.maximum(samples.x, np.where(least < np.inf, least / 2, 1.0)))
+    return logs
+
+
+def reaction_changes(groups: Groups, network: Network, directed: bool = False) -> pd.DataFrame:
+    """A row for each edge and each group after the baseline, the likeliest change first.
+
+    `directed` says that the edges run from substrate to product; otherwise that is estimated.
+    """
+    logs, names = log_levels(groups.samples), np.array(groups.samples.names, dtype=object)
+    measured = np.flatnonzero(varies(logs))
+    network = network.restrict(names[measured])
+    edges = pd.Index(names).get_indexer(network.nodes)[network.edges]
+    if not len(edges):
+        raise NotApplicable("no edge joins two features that vary")
+    arcs = edges if directed else _downstream(edges, logs, groups.codes)
+    along = np.where(arcs[:, 0] == edges[:, 0], 1.0, -1.0)
+    unit, block, code = groups.design
+    membership = sparse.csr_array((1 / np.bincount(unit)[unit], (unit, np.arange(len(unit)))))
+    levels = membership @ logs  # a subject's repeated samples count once
+    tables = []
+    for other, name in enumerate(groups.names[1:], 1):
+        both = np.isin(code, (0, other))
+        table = _ratio_tests(levels[both], edges, code[both] == other, block[both])
+        score = _explained(arcs, along * table["shift"].to_numpy(), table["t"].to_numpy() ** 2)
+        ends = pd.DataFrame({"source": names[edges[:, 0]], "target": names[edges[:, 1]]})
+        tables.append(ends.assign(group=name, score=np.sqrt(score)).join(table))
+    table = pd.concat(tables).sort_values(["score", "source", "target"], ascending=False)
+    return table.assign(q=q_values(table["p"].to_numpy())).reset_index(drop=True)
+
+
+def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd.DataFrame:
+    """The shift of each log ratio within blocks, with a heteroscedasticity-robust error (HC2).
+
+    This is Welch's test for one block, and the paired t-test for blocks of two.
+    """
+    block = pd.factorize(block)[0]
+    sizes = np.bincount(block)
+    contrast = changed - (np.bincount(block, changed) / sizes)[block]
+    centred = levels - pd.DataFrame(levels).groupby(block).transform("mean").to_numpy()
+    weight = contrast / max(float(contrast @ contrast), _ROUNDING)
+    leverage = 1 / sizes[block] + contrast * weight
+    sides = np.array([changed, ~changed]) & (contrast != 0)
+    shares = sides * weight**2 / np.maximum(1 - leverage, _ROUNDING)
+    counts = sides.sum(axis=1, keepdims=True)
+    free = len(block) - len(sizes) - 1
+
+    def test(start: int) -> pd.DataFrame:
+        source, target = edges[start : start + _EDGES_AT_ONCE].T
+        ratios = centred[:, target] - centred[:, source]
+        shift = weight @ ratios
+        squares = (ratios - np.outer(contrast, shift)) ** 2
+        parts = shares @ squares + _ROUNDING**2
+        variance = parts.sum(axis=0)
+        satterthwaite = variance**2 / (parts**2 / np.maximum(counts - 1, 1)).sum(axis=0)
+        t = shift / np.sqrt(variance)
+        p = 2 * special.stdtr(np.minimum(satterthwaite, free), -np.abs(t))
+        spread = np.sqrt(squares.sum(axis=0) / max(free, 1)) + _ROUNDING
+        tested = p if free > 0 and counts.min() > 1 else 1.0
+        return pd.DataFrame({"shift": shift, "effect_size": shift / spread, "t": t, "p": tested})
+
+    return pd.concat(parallel_map(test, range(0, len(edges), _EDGES_AT_ONCE)), ignore_index=True)
+
+
+@kernel
+def _explained(arcs: Ints, shift: Floats, evidence: Floats) -> Floats:
+    """Each arc's own t², plus the most it explains of the t² of an arc that feeds its substrate.
+
+    It explains a shift of the opposite sign, up to the size of its own: at steady state a
+    substrate cannot move further than the rate constant that drains it.
+    """
+    by_product = np.argsort(arcs[:, 1])
+    products = arcs[by_product, 1]
+    first = np.searchsorted(products, arcs[:, 0])
+    last = np.searchsorted(products, arcs[:, 0], side="right")
+    result = evidence.copy()
+    for arc in range(len(arcs)):
+        for feed in by_product[first[arc] : last[arc]]:
+            if shift[arc] * shift[feed] < 0:
+                left = max(0.0, 1 + shift[arc] / shift[feed])
+                result[arc] = max(result[arc], evidence[arc] + evidence[feed] * (1 - left**2))
+    return result
+
+
+def _downstream(edges: Ints, logs: Floats, codes: Ints) -> Ints:
+    """Point the edges away from the steadiest feature, as variation builds up along a pathway."""
+    variance = sum(logs[codes == code].var(axis=0) for code in np.unique(codes)) + np.zeros(1)
+    graph, depth = nx.Graph(edges.tolist()), np.zeros(len(variance))
+    roots = [min(part, key=variance.__getitem__) for part in nx.connected_components(graph)]
+    for steps, layer in enumerate(nx.bfs_layers(graph, roots)):
+        depth[layer] = steps
+    place = np.argsort(np.lexsort((variance, depth)))
+    return np.where((place[edges[:, 0]] < place[edges[:, 1]])[:, None], edges, edges[:, ::-1])

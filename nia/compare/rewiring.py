@@ -1,0 +1,123 @@
+"""Do the groups' networks differ, and in which pairs? A permutation test around any NIA.
+
+A pair's statistic is the spread of its value between the groups, in units of that spread under
+relabelling. The unit comes from a separate pilot of relabellings, so the test streams: memory does
+not grow with the number of permutations.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from nia.arrays import Floats, Ints
+from nia.compare.groups import Groups
+from nia.cutoff.statistical import q_values
+from nia.errors import require
+from nia.infer import Method
+from nia.infer.correlation import Correlation
+from nia.jit import kernel
+from nia.parallel import parallel_map
+from nia.seeds import stream
+
+_TIED = 1 - 1e-9  # a relabelling that only renames the groups must tie, whatever the rounding
+_MODERATION = 2.0  # the weight of a typical pair's null spread, against 1 for a pair's own
+_ROUNDING = 1e-18  # a smaller spread is no spread
+_BATCH_VALUES = 2**18  # small networks are permuted in batches, to spread Python's overhead
+
+
+@dataclass(frozen=True, eq=False)
+class Rewiring:
+    """`values` is groups x pairs: the NIA's weights, or its scores. The rest are pair vectors."""
+
+    p_value: float
+    values: Floats
+    statistic: Floats
+    p: Floats
+    q: Floats
+
+
+@kernel
+def _spread(values: Floats, centre: Floats, weights: Floats) -> Floats:
+    """For each labelling and pair, the weighted variance between groups of values - centre."""
+    labellings, groups, pairs = values.shape
+    result, mean = np.zeros((labellings, pairs)), np.empty(pairs)
+    for b in range(labellings):
+        mean[:] = 0.0
+        for g in range(groups):
+            for e in range(pairs):
+                mean[e] += weights[g] * (values[b, g, e] - centre[g, e])
+        for g in range(groups):
+            for e in range(pairs):
+                result[b, e] += weights[g] * (values[b, g, e] - centre[g, e] - mean[e]) ** 2
+    return result
+
+
+def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int = 0) -> Rewiring:
+    """Test all pairs at once, and each against the pooled null of all pairs.
+
+    The global p-value takes the better of two statistics, the sum over pairs (many small changes)
+    and the maximum (one large change), and is calibrated on the same permutations.
+    """
+    samples, k = groups.levelled(), len(groups.names)
+    refit, upper = method.refitter(samples), np.flatnonzero(~np.tri(samples.p, dtype=bool))
+    weights = groups.sizes / groups.sizes.sum()
+    batch = int(np.clip(_BATCH_VALUES // (k * len(upper)), 1, 1 + permutations // 40))
+
+    def fit(codes: Ints, rng: np.random.Generator) -> Floats:
+        return np.array([refit(np.flatnonzero(codes == g), rng).take(upper) for g in range(k)])
+
+    def stabilised(values: Floats) -> Floats:
+        if not isinstance(method, Correlation):
+            return values
+        return np.arctanh(values * _TIED)  # Fisher's z, kept finite for a copied feature
+
+    def permuted(purpose: str, count: int, label: str) -> Iterator[Floats]:
+        def work(start: int) -> Floats:
+            rng = stream(seed, purpose, start)
+            size = min(batch, count - start)
+            return stabilised(np.array([fit(groups.shuffled(rng), rng) for _ in range(size)]))
+
+        return parallel_map(work, range(0, count, batch), label)
+
+    values = fit(groups.codes, stream(seed, "observed"))
+    pilot = permuted("pilot", int(np.clip(permutations // 10, 20, 100)), "Pilot permutations")
+    centre, unit = _null_moments(pilot, weights)
+    observed = _spread(stabilised(values[None]), centre, weights)[0] / unit
+    require(np.isfinite(observed).all(), "The NIA returned missing or infinite scores.")
+    order = np.argsort(observed)
+    bars, reached = observed[order] * _TIED, np.zeros(len(order), np.int64)
+    summaries = [np.array([[observed.sum(), observed.max()]])]
+    for shuffled in permuted("permutation", permutations, "Permutations"):
+        null = _spread(shuffled, centre, weights) / unit
+        summaries.append(np.column_stack([null.sum(axis=1), null.max(axis=1)]))
+        reached += null.size - np.searchsorted(np.sort(null, axis=None), bars)
+    p = np.empty(len(order))
+    p[order] = (1 + reached) / (1 + permutations * len(order))
+    # One count is added for the observed labelling, so no q-value may claim more than that.
+    q = np.maximum(q_values(p), max(1 / (1 + permutations), groups.smallest_p))
+    p_value = max(_combined_p(np.concatenate(summaries)), groups.smallest_p)
+    return Rewiring(p_value, values, np.sqrt(observed), p, q)
+
+
+def _null_moments(batches: Iterator[Floats], weights: Floats) -> tuple[Floats, Floats]:
+    """Each group's mean values, which depend on its size, and each pair's unit of spread.
+
+    Units are moderated, as a changed pair inflates its own and most pairs of a sparse NIA have
+    almost none. For that reason too, the typical unit is a mean weighted by itself.
+    """
+    count, total, squares = 0, np.zeros(()), np.zeros(())
+    for values in batches:
+        count += len(values)
+        total = total + values.sum(axis=0)
+        squares = squares + _spread(values, np.zeros(values.shape[1:]), weights).sum(axis=0)
+    centre = total / count
+    unit = np.maximum(squares / count - _spread(centre[None], 0 * centre, weights)[0], _ROUNDING)
+    return centre, (unit + _MODERATION * np.average(unit, weights=unit)) / (1 + _MODERATION)
+
+
+def _combined_p(summaries: Floats) -> float:
+    """The p-value of the first row's best rank over the columns (Tippett's combination)."""
+    beaten = [np.searchsorted(np.sort(column), column * _TIED) for column in summaries.T]
+    best = np.max(beaten, axis=0)
+    return float(np.mean(best >= best[0]))
