@@ -1,0 +1,36 @@
+# The sample size that reaches the target, and the curve that it is read from.
+figures:
+  finding: {kind: statement, table: plan, text: "{finding}", scope: run, order: 10, optional: true}
+  required:
+    kind: table
+    title: Samples needed
+    caption: The smallest size tried from which the mean stays at the target.
+    table: plan
+    top: 100
+    show: [nia, measurement.noise, metric, target, n_required, n_largest, mean_at_largest]
+    names:
+      {n_required: Samples needed, n_largest: Largest tried, mean_at_largest: Mean there}
+    scope: sweep
+    order: 10
+    optional: true
+  curve:
+    kind: line
+    title: Approach to the target
+    caption: Means over the subsets, with their standard deviation.
+    table: repetitions
+    x: n_samples
+    x_scale: log
+    y: [stability, aupr, auroc, mcc, f1, precision, recall]
+    colour: nia
+    marks: [{table: plan, y: target, label: target}]
+    order: 20
+    optional: true
+  sizes:
+    kind: table
+    title: Each size
+    table: curve
+    top: 30
+    names: {share_reaching: Share of subsets at the target}
+    scope: run
+    order: 30
+    optional: true

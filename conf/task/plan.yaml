@@ -1,0 +1,12 @@
+# @package _global_
+# The sample size at which a NIA reaches a target accuracy or stability.
+defaults:
+  - override /cutoff: top_k
+  - override /report: plan
+
+task:
+  _target_: runner.tasks.plan.Plan
+  metric: null  # stability, aupr, auroc, mcc, f1, precision, recall; null is aupr given a reference
+  target: 0.5
+  sizes: []  # by default 5, 7, 10, 15, 20, 30, 50, ... as far as the data allow
+  repetitions: 20
