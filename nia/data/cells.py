@@ -1,7 +1,7 @@
 """Any supported file as a grid of text cells."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from functools import cached_property
 from pathlib import Path
@@ -26,7 +26,7 @@ def read_cells(path: Path | str, sheet: str | None = None) -> pd.DataFrame:
     The header, if the file has one, is the first row. Rows and columns are labelled with their
     numbers in the file, from 1. `sheet` names a workbook's sheet or an R workspace's object.
     """
-    grid = File(Path(path)).grid(sheet).from_header()
+    grid = File(Path(path)).table(sheet)
     return pd.DataFrame(grid.text(), grid.rows, grid.columns, dtype=object)
 
 
@@ -35,6 +35,7 @@ class File:
     """A file of one or several tables, read at most once."""
 
     path: Path
+    _tables: dict[tuple[str | None, int | None], Grid] = field(default_factory=dict, init=False)
 
     @cached_property
     def _signature(self) -> bytes:
@@ -83,6 +84,18 @@ class File:
             require("" not in self.sheets, f"{self.path} has no sheets, so none named '{sheet}'.")
             raise unknown(f"sheet of {self.path}", sheet, self.sheets)
         return self.sheets[self.main_sheet() if sheet is None else sheet].trimmed()
+
+    def table(self, sheet: str | None = None, header_row: int | None = None) -> Grid:
+        """The grid from its header on."""
+        if (sheet, header_row) not in self._tables:
+            grid = self.grid(sheet)
+            if header_row is None:
+                grid = grid.from_header()
+            else:
+                require(header_row in grid.rows, f"Row {header_row} of {grid.source} is empty.")
+                grid = grid.part(grid.rows >= header_row).trimmed()
+            self._tables[sheet, header_row] = grid
+        return self._tables[sheet, header_row]
 
 
 def _workbook(path: Path) -> Iterator[tuple[str, Grid]]:

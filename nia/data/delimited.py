@@ -55,7 +55,10 @@ def _separator(lines: list[str]) -> str:
 
     def agreement(separator: str) -> int:
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        widths = [len(row) for row in rows if len(row) > 1]
+        try:
+            widths = [len(row) for row in rows if len(row) > 1]
+        except csv.Error:  # a long line stayed in one piece
+            return 0
         most = 2 * len(widths) >= len(lines)
         return len(widths) + max(Counter(widths).values()) if widths and most else 0
 
@@ -81,7 +84,8 @@ def _with_corner(grid: Grid) -> Grid:
     lengths, width = grid.lengths, grid.shape[1]
     if lengths is None or width < 3 or lengths[0] != width - 1:
         return grid
-    if set(lengths[1:]) - {0} == {width} and grid.filled[1:, -1].mean() > 0.5:
+    whole = set(lengths[1:]) - {0} == {width} and grid.filled[1:, -1].mean() > 0.5
+    if whole and any(re.fullmatch(r"-?\d[\d.,e+-]*", cell) for cell in grid.row(1)):  # no header
         codes = grid.codes.copy()
         codes[0] = [0, *codes[0, :-1]]
         return replace(grid, codes=codes, lengths=lengths.clip(min=width))

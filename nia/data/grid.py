@@ -20,7 +20,7 @@ _PADDING = " \t\r\n\xa0\u2009\u202f\u200b\ufeff"
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Each distinct text is stored, and later parsed, once; slicing and turning touch only codes."""
+    """Each distinct text is stored and parsed once; slicing and turning touch only codes."""
 
     source: str  # the file, as messages name it
     words: pd.Series  # the distinct texts, the empty one first
@@ -86,7 +86,7 @@ class Grid:
         """Without empty rows and columns."""
         filled = self.filled
         require(filled.any(), f"{self.source} is empty.")
-        return self.part(filled.any(axis=1), filled.any(axis=0))
+        return self.part(np.flatnonzero(filled.any(axis=1)), np.flatnonzero(filled.any(axis=0)))
 
     def from_header(self) -> Self:
         """Without the title lines above the header, which fill at most half a row."""

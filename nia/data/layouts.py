@@ -11,10 +11,11 @@ import pandas as pd
 from nia.arrays import Bools
 from nia.data.cells import File
 from nia.data.grid import Grid
+from nia.data.headers import GROUP, matching
 from nia.data.mwtab import is_mwtab, read_mwtab
-from nia.data.numbers import NUMBER
+from nia.data.numbers import NUMBER, TEXT
 from nia.data.parts import Parts, Request, described, made_unique, numbered
-from nia.data.plain import GROUP, matching, split
+from nia.data.plain import split
 from nia.errors import require
 
 LayoutName = Literal[
@@ -31,12 +32,7 @@ class Layout:
 
 
 def _table(file: File, request: Request) -> Grid:
-    """The grid from its header on."""
-    grid = file.grid(request.sheet)
-    if request.header_row is None:
-        return grid.from_header()
-    require(request.header_row in grid.rows, f"Row {request.header_row} of {grid.source} is empty.")
-    return grid.part(grid.rows >= request.header_row).trimmed()
+    return file.table(request.sheet, request.header_row)
 
 
 def _header(file: File, request: Request) -> list[str]:
@@ -109,7 +105,9 @@ def read_metabolights(file: File, request: Request) -> Parts:
         matching(grid.row(0), r"smallmolecule_abundance_.*|search_engine.*|metabolite_ident.*")
     )
     require(len(fixed), f"{grid.source} lacks MetaboLights' column metabolite_identification.")
-    parts = _by_feature(grid, np.arange(grid.shape[1]) > fixed[-1], request)
+    kinds = request.numbers(grid).kinds(grid.part(_BELOW))
+    words = (kinds == TEXT).any(axis=0) & (kinds != NUMBER).all(axis=0)
+    parts = _by_feature(grid, (np.arange(grid.shape[1]) > fixed[-1]) & ~words, request)
     details = "chemical_shift", "mass_to_charge", "retention_time", "database_identifier"
     return _named(parts, "metabolite_identification", *details)
 

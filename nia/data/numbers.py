@@ -55,7 +55,7 @@ class Numbers:
         return kinds
 
     def values(self, grid: Grid) -> Floats:
-        """NaN where a cell is missing or text, and infinite where its marks differ from the rest."""
+        """NaN where a cell is missing or text; infinite where its marks differ from the rest."""
         used = np.zeros(len(self.words), dtype=bool)
         used[grid.codes] = True
         words = self.words[used & (self._kinds == NUMBER)]

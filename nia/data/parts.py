@@ -8,15 +8,12 @@ import numpy as np
 import pandas as pd
 
 from nia.data.grid import Grid
+from nia.data.headers import DATE, matching
 from nia.data.numbers import Decimal, Numbers
 from nia.errors import InputError
 from nia.notes import Note
 
 Orientation = Literal["auto", "rows", "columns"]
-DATE = (
-    r"(?i)\d{1,2}[-./ ]+(?:jan|feb|mar|mär|mrz|apr|sept?|oct|okt|nov|dec|dez)(?:[-. ]\d{2,4})?"
-    r"|(?:mar|sep|oct|dec)-\d\d|\d{4}-\d\d-\d\d|\d\d?[/.]\d\d?[/.]\d{4}"
-)
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,7 @@ def made_unique(
 ) -> tuple[list[str], tuple[Note, ...]]:
     """Extend repeated and empty names with the annotations in `by`, as far as is needed."""
     unique = pd.Series(names, dtype="str")
-    for column in features.columns.intersection(by).sort_values(key=lambda c: c.map(by.index)):
+    for column in [name for name in by if name in features]:
         detail = features[column].fillna("")
         clash = unique.duplicated(keep=False) | (unique == "")
         unique = unique.mask(clash, (unique + " " + detail).str.strip())
@@ -104,5 +101,5 @@ def require_unique(names: Sequence[str], kind: str, grid: Grid, remedy: str) -> 
         dated = " A spreadsheet may have turned two gene names into this date."
         raise InputError(
             f"{grid.source}: the {kind} '{name}' stands twice, in {axis}s {first} and {second}."
-            f"{dated if pd.Series([name]).str.fullmatch(DATE).all() else ''} {remedy}"
+            f"{dated if matching([name], DATE)[0] else ''} {remedy}"
         )

@@ -1,44 +1,18 @@
 """A plain table: tell ids, labels and annotations from measurements."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools
+from nia.arrays import Array, Bools, Floats
+from nia.data import headers
 from nia.data.grid import Grid
+from nia.data.headers import matching
 from nia.data.numbers import NUMBER, TEXT, Numbers
 from nia.data.parts import Parts, Request, described
 from nia.errors import listed, require, unknown
 from nia.notes import Note
-
-# Headers, compared whole and without regard to case.
-_ID = (
-    r"(?:sample|subject|patient|participant|donor|animal|mouse|specimen|individual)s?"
-    r"(?:[ _.-]?(?:id|no\.?|nr\.?|number|name|code|#))?|.*[ _.]id|[egips]?id|barcode|index"
-    r"|unnamed: 0"
-)
-GROUP = r"(?:group|class|label|condition|phenotype|treatment|diagnosis|factor)(?:e?s)?"
-_DESIGN = (
-    rf"{GROUP}|age|sex|gender|bmi|batch|plate|cohort|visit|replicate|day|date|time(?:[ _.-]?point)?"
-    r"|(?:run|injection)[ _.-]?(?:day|order)"
-)
-_FEATURE = (
-    r"(?:gene|lipid|metabolite|compound|feature|protein|glycan|analyte|probe|transcript|molecule"
-    r"|ensembl|hugo)s?(?:[ _.-]?(?:id|name|symbol))?|symbol|biochemical"
-)
-_ANNOTATION = (
-    r"m/?z|rt|ri|(?:retention|ret\.?)[ _.]?(?:time|index).*|(?:m/?z|rt|mass)[ _]?[(\[].*|mass|mw"
-    r"|(?:pubchem|entrez|chebi|kegg|hmdb|cas)(?:[ _.]?(?:gene[ _.]?)?c?id)?|units?|lo[dq]"
-    r"|length|start|end|chr"
-)
-_SUMMARY = r"(?:grand )?totals?:?|sum|mean|average|median|sd|std|stdev|%?cv|min|max"
-
-
-def matching(names: Sequence[str], pattern: str) -> Bools:
-    whole = re.compile(pattern, re.IGNORECASE).fullmatch
-    return np.array([bool(whole(name)) for name in names], dtype=bool)
 
 
 def split(grid: Grid, request: Request, in_columns: bool = False) -> Parts:
@@ -60,11 +34,14 @@ def split(grid: Grid, request: Request, in_columns: bool = False) -> Parts:
     header, body = table.row(0), table.part(slice(1, None))
     if not in_columns:
         _check_header(table, numbers)
+        if request.samples_in == "auto":
+            _check_label_rows(annotations)
 
     labels = _text_columns(body, numbers.kinds(body))
-    known = matching(header, f"{_ID}|{_DESIGN}|totals?") & ~np.isin(header, request.keep_features)
-    named = {name.casefold() for name in request.sample_columns} - set(header)
-    labels |= known | [h in request.sample_columns or h.casefold() in named for h in header]
+    labels |= np.isin(header, request.sample_columns)
+    usual = matching(header, f"{headers.ID}|{headers.DESIGN}|{headers.TOTAL}")
+    usual &= ~labels & ~np.isin(header, request.keep_features)
+    labels |= usual
     labels[0] |= not header[0]  # row names, as R and pandas write them
     at = 0 if in_columns else _id_column(table, labels, numbers, request)
     ids = [str(i + 1) for i in range(body.shape[0])] if at is None else body.column(at)
@@ -73,8 +50,10 @@ def split(grid: Grid, request: Request, in_columns: bool = False) -> Parts:
             text = f"Took '{header[at]}' for sample ids; dataset.id_column=none makes it a feature."
             notes.append(Note(text))
         labels[at] = True
-    if aside := [header[j] for j in np.flatnonzero(labels) if j != at and header[j]]:
-        notes.append(Note(f"Set aside as sample data, not features: {listed(aside, 20)}."))
+    if aside := [j for j in np.flatnonzero(labels) if j != at and header[j]]:
+        text = f"Set aside as sample data, not features: {listed((header[j] for j in aside), 20)}."
+        remedy = " If one is a feature, list it in dataset.keep_features." * int(usual[aside].any())
+        notes.append(Note(text + remedy))
     return Parts(
         body.part(columns=~labels),
         numbers,
@@ -90,7 +69,7 @@ def _without_footer(grid: Grid, numbers: Numbers) -> tuple[Grid, list[Note]]:
     """Drop the remarks and the totals below a table."""
     filled = grid.filled.sum(axis=1)
     remark = (2 * filled <= filled[0]) & (numbers.kinds(grid) != NUMBER).all(axis=1)
-    footer = remark | matching(grid.column(0), _SUMMARY)
+    footer = remark | matching(grid.column(0), headers.SUMMARY)
     count = int(footer[::-1].argmin())
     if not count:
         return grid, []
@@ -108,11 +87,27 @@ def _check_orientation(grid: Grid, request: Request) -> None:
         across <= down or across < 3,
         f"The sample sheet lists {across} of the {other} of {grid.source}, {remedy}.",
     )
-    corner = grid.column(0)[0]
+    if request.samples_in != "auto" or grid.turned:
+        return
+    header = grid.row(0)
+    telling = matching(header, headers.CHEMISTRY)
+    telling[0] = matching(header[:1], headers.FEATURE)[0]
+    if (samples := matching(header, headers.SAMPLE)).mean() > 0.5:
+        telling |= samples
     require(
-        request.samples_in != "auto" or grid.turned or not matching([corner], _FEATURE)[0],
-        f"The first column of {grid.source} is headed '{corner}', {remedy} (or =rows if not).",
+        not telling.any(),
+        f"{grid.source} has a column '{header[telling.argmax()]}', {remedy} (or =rows if not).",
     )
+
+
+def _check_label_rows(annotations: Grid) -> None:
+    """Words below the header describe features, or else the samples of a transposed table."""
+    for row, head in zip(annotations.rows[1:], annotations.column(0)[1:], strict=True):
+        require(
+            not head or matching([head], headers.ANNOTATION)[0],
+            f"{annotations.source}, row {row} ('{head}') holds words. If they label samples, add "
+            "dataset.samples_in=columns; if they describe features, dataset.samples_in=rows.",
+        )
 
 
 def _check_header(table: Grid, numbers: Numbers) -> None:
@@ -122,7 +117,7 @@ def _check_header(table: Grid, numbers: Numbers) -> None:
     corner = top.column(0)[0]
     require(
         not (corner and NUMBER in first and TEXT not in first[second == NUMBER])
-        or matching([corner], f"{_ID}|name")[0]
+        or matching([corner], f"{headers.ID}|name")[0]
         or not any(re.search(r"[.,]", cell) for cell in top.row(0)),
         f"{table.source} seems to lack a header: row {table.rows[0]} holds numbers. Add a row of "
         "feature names, or head the first column 'sample' if these numbers are the names.",
@@ -147,14 +142,17 @@ def _annotation_rows(grid: Grid, numbers: Numbers, request: Request) -> Bools:
     measured = (kinds == NUMBER).any(axis=1)
     if grid.turned:
         measured &= (kinds == NUMBER).sum(axis=1) >= (kinds == TEXT).sum(axis=1)
-    known = matching(heads, _ANNOTATION + (f"|{_FEATURE}|{_SUMMARY}" if grid.turned else ""))
+    known = matching(
+        heads, headers.ANNOTATION + (f"|{headers.FEATURE}|{headers.SUMMARY}" if grid.turned else "")
+    )
     known[0] = True
+    known |= np.isin(heads, request.annotation_columns)
     measured &= ~known
     require(measured.any(), f"{grid.source} holds no numbers below its header.")
     before, after = measured.cumsum() == 0, measured[::-1].cumsum()[::-1] == 0
     outside = before | (after & grid.turned)
     numeric = (kinds[measured] == NUMBER).any(axis=0)
-    text = (kinds[:, numeric] == TEXT).any(axis=1)
+    text = (kinds[:, numeric] == TEXT).any(axis=1) | ~grid.filled[:, 0]
     annotation: Bools = (outside & (known | text)) | np.isin(heads, request.annotation_columns)
     return annotation
 
@@ -178,17 +176,30 @@ def _id_column(table: Grid, labels: Bools, numbers: Numbers, request: Request) -
         if request.id_column not in header:
             raise unknown("id column", request.id_column, header)
         return header.index(request.id_column)
-    headed = matching(header, _ID)
+    headed = matching(header, headers.ID)
     candidates = {int(j): pd.Series(body.column(j)) for j in np.r_[0, np.flatnonzero(labels)]}
     distinct = [j for j, cells in candidates.items() if cells.is_unique and cells.all()]
     in_sheet = [j for j in distinct if candidates[j].isin(request.listed).mean() > 0.5]
     if found := [j for j in in_sheet if headed[j]] or [j for j in distinct if headed[j]]:
         return found[0]
-    design = matching(header[:1], _DESIGN)[0] or header[0] in request.sample_columns
+    design = matching(header[:1], headers.DESIGN)[0] or header[0] in request.sample_columns
     if headed[0] or not header[0] or (labels[0] and not design):
         return 0
     whole = candidates[0].str.fullmatch(r"\d+").all() and header[0] not in request.keep_features
-    if whole and not design and (0 in distinct or candidates[0].isin(request.listed).all()):
+    if whole and not design and candidates[0].isin(request.listed).all():
+        return 0
+    if whole and not design and 0 in distinct:
+        _require_unlike_counts(table, numbers.values(body.part(columns=~labels)))
         return 0
     text = (numbers.kinds(body.part([0]))[0] == TEXT).tolist()
     return next((j for j in distinct if text[j]), None)
+
+
+def _require_unlike_counts(table: Grid, values: Floats) -> None:
+    """Whole numbers in the first column are ids if they ascend, or if the rest have decimals."""
+    name = table.row(0)[0]
+    require(
+        (np.diff(values[:, 0]) > 0).all() or (values[np.isfinite(values)] % 1).any(),
+        f"{table.source}: the first column, '{name}', may hold sample ids or counts. Add "
+        f"dataset.id_column='{name}' for ids, or dataset.id_column=none for a feature.",
+    )

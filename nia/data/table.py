@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from nia.data.cells import File
+from nia.data.headers import DATE, matching
 from nia.data.layouts import LAYOUTS, LayoutName
 from nia.data.numbers import TEXT, Decimal, Numbers
-from nia.data.parts import DATE, Orientation, Parts, Request, require_unique
-from nia.data.plain import matching
+from nia.data.parts import Orientation, Parts, Request, require_unique
 from nia.data.scale import guess_scale
 from nia.data.sheets import joined
 from nia.dataset import Dataset, SampleColumn, Scale
@@ -47,8 +47,7 @@ def load_table(
     file, notes = File(Path(path)), []
     sample_sheet = None
     if metadata or metadata_sheet:
-        sample_sheet = (File(Path(metadata)) if metadata else file).grid(metadata_sheet)
-        sample_sheet = sample_sheet.from_header()
+        sample_sheet = (File(Path(metadata)) if metadata else file).table(metadata_sheet)
     named = (*sample_columns, *named_columns, *filter(None, [subject]))
     request = Request(
         sheet=sheet,
@@ -80,12 +79,18 @@ def load_table(
         numbers = Numbers(sample_sheet.words, decimal, missing)
         data = _with_samples(data, joined(sample_sheet, list(data.values.index), "sample", numbers))
     if annotations:
-        table = joined(File(Path(annotations)).grid().from_header(), data.names, "feature")
+        table = joined(File(Path(annotations)).table(), data.names, "feature")
         text = f"The annotation file describes {len(table):,} of {p:,} features."
         data = replace(data, features=_merged(data.features, table)).noting(Note(text))
     for name in named:
         if name not in data.samples:
             raise unknown("sample column", name, [*data.samples, *data.names[:1000]])
+    if subject and (count := data.samples[subject].nunique()) < data.samples[subject].count():
+        text = (
+            f"The rows come from {count:,} subjects. Resampling keeps each together, but p-values "
+            f"from formulas count rows; preprocess.replicates={subject} leaves one row a subject."
+        )
+        data = data.noting(Note(text))
     return _with_scale(data, scale)
 
 

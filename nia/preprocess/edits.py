@@ -22,7 +22,8 @@ def with_values(data: Dataset, x: Floats) -> Dataset:
 
 
 def names(data: Dataset, chosen: Bools) -> tuple[str, ...]:
-    return tuple(data.values.columns[chosen].tolist())
+    """Of the features chosen by a mask, or having a chosen cell."""
+    return tuple(data.values.columns[np.atleast_2d(chosen).any(axis=0)].tolist())
 
 
 def without_features(data: Dataset, dropped: Bools, why: str, remedy: str = "") -> Dataset:

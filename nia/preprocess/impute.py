@@ -6,7 +6,7 @@ import numpy as np
 
 from nia.arrays import Bools, Floats, Ints
 from nia.dataset import Dataset
-from nia.errors import NotApplicable, require
+from nia.errors import NotApplicable, listed, require
 from nia.limits import check_features
 from nia.notes import Note
 from nia.parallel import parallel_map
@@ -32,7 +32,7 @@ def zeros_as_missing(data: Dataset, negatives: Negatives = "error") -> Dataset:
     what = "zero or negative values" if negatives == "missing" else "zeros"
     note = Note(
         f"Counted {undetected.sum():,} {what} as missing.",
-        names(data, undetected.any(axis=0)),
+        names(data, undetected),
         method=f"{what.capitalize()} were treated as missing.",
     )
     return with_values(data, x).noting(note)
@@ -50,8 +50,8 @@ def impute_half_minimum(data: Dataset) -> Dataset:
     gaps = np.isnan(x)
     if not gaps.any():
         return data
-    negative = names(data, gaps.any(axis=0) & (x < 0).any(axis=0))
-    require(not negative, f"Half a minimum is undefined for {', '.join(negative[:8])}: negative.")
+    negative = names(data, gaps.any(axis=0) & (x < 0))
+    require(not negative, f"Half a minimum is undefined for negative values: {listed(negative)}.")
     filled = np.where(gaps, np.where(x > 0, x, np.inf).min(axis=0) / 2, x)
     return _imputed(data, filled, gaps, "half the feature's minimum", "")
 
@@ -83,7 +83,7 @@ def impute_knn(
             distance = _distances(z[guides], seen[guides], lacking)
             column[lacking] = _mean_of_nearest(distance, column[~lacking], neighbours)
 
-    gappy = np.flatnonzero(gaps.any(axis=0)[order])
+    gappy = np.flatnonzero(gaps[:, order].any(axis=0))
     if not len(gappy):
         return data
     list(parallel_map(fill, np.split(gappy, range(_BLOCK, len(gappy), _BLOCK)), "Imputing"))
@@ -126,7 +126,7 @@ def _mean_of_nearest(distance: Floats, values: Floats, k: int) -> Floats:
 def _imputed(
     data: Dataset, x: Floats, gaps: Bools, how: str, detail: str, *citations: str
 ) -> Dataset:
-    gappy = names(data, gaps.any(axis=0))
+    gappy = names(data, gaps)
     note = Note(
         f"Imputed {gaps.sum():,} values ({gaps.mean():.1%}) in {len(gappy):,} features by {how}.",
         gappy,

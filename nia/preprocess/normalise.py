@@ -68,7 +68,7 @@ def quotient_normalise(
         return data.noting(Note(f"No quotient normalisation: the scale is already {data.scale}."))
     x, raw = matrix(data), data.scale == "raw"
     if raw:
-        _require_none(data, (x < 0).any(axis=0), "Negative values have no quotient")
+        _require_none(data, x < 0, "Negative values have no quotient")
     logs = np.log(np.where(x > 0, x, np.nan)) if raw else x
     logs = logs - _median(logs, axis=0)
     labels = _feature_groups(data, groups, group_pattern)
@@ -103,7 +103,7 @@ def log(data: Dataset, base: float = 2, offset: float = 0) -> Dataset:
     if data.scale != "raw":
         return data.noting(Note(f"No logarithm: the scale is already {data.scale}."))
     x = matrix(data) + offset
-    _require_none(data, (x <= 0).any(axis=0), "Zero or negative values have no logarithm")
+    _require_none(data, x <= 0, "Zero or negative values have no logarithm")
     formula = f"log{base:g}(x + {offset:g})" if offset else f"log{base:g}"
     note = Note(f"Took {formula} of the values.", method=f"Values were transformed by {formula}.")
     return replace(with_values(data, np.log2(x) / np.log2(base)), scale="log").noting(note)

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from nia.data import load_table
+from nia.data.scale import guess_scale
+
+
+def intensities(seed, level):
+    """Simulated log-normal features around e^level."""
+    rng = np.random.default_rng(seed)
+    return np.exp(rng.normal(level, 1, 40) + rng.normal(0, 0.5, (60, 40)))
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("level", [-20, -3, 0, 1, 4, 14])
+def test_intensities_are_raw_in_any_unit_and_their_logarithms_are_not(seed, level):
+    x = intensities(seed, level)
+    assert guess_scale(x)[0] == "raw"
+    assert guess_scale(100 * x / x.sum(axis=1, keepdims=True))[0] == "raw"
+    assert guess_scale(np.log(x))[0] == guess_scale(np.log2(x))[0] == "log"
+    assert guess_scale((x - x.mean(axis=0)) / x.std(axis=0))[0] == "standardised"
+
+
+def test_counts_are_raw_and_their_logarithms_are_not():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(np.exp(rng.normal(1, 3, 300) + rng.normal(0, 0.5, (40, 300)))) * 1.0
+    assert (guess_scale(counts)[0], guess_scale(np.log2(counts + 1))[0]) == ("raw", "log")
+
+
+@pytest.mark.parametrize(
+    ("name", "scale"),
+    [
+        ("data/igg/glycanr_mpiu_uplc.csv", "raw"),
+        ("data/igg/liver_igg_benedetti_names.csv", "raw"),
+        ("data/qmdiab/qmdiab.data.RData", "standardised"),
+        ("expected/aa_samples.csv", "raw"),
+    ],
+)
+def test_real_tables(shared, name, scale):
+    data = load_table(shared / name)
+    assert data.scale == scale
+    assert "dataset.scale=" in data.notes[-1].text
+    if scale == "raw":
+        assert guess_scale(np.log(data.values.to_numpy()))[0] == "log"
