@@ -62,3 +62,9 @@ def parallel_map(
             if label and outer.progress:
                 outer.progress(label, done, len(work))
             yield value
+
+
+def report(label: str, done: int, total: int) -> None:
+    """Progress of work that is not a loop, such as a download."""
+    if progress := _budget.get().progress:
+        progress(label, done, total)

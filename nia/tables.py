@@ -44,7 +44,7 @@ def node_table(study: Study, outcome: Outcome) -> pd.DataFrame:
     if keep.sum() <= MODULE_EDGES:
         columns["module"] = _modules(np.flatnonzero(keep), len(names), study.seed)
     table = pd.DataFrame({"node": names} | columns | centralities(adjacency) | outcome.nodes)
-    return table.join(study.data.features, on="node", rsuffix="_annotation")
+    return table.join(study.data.features, on="node", suffixes=("", "_annotation"))
 
 
 def _modules(edges: Ints, p: int, seed: int) -> Ints:

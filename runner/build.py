@@ -92,7 +92,7 @@ def _locate(path: str, where: str) -> Callable[..., Any]:
     except (ImportError, ValueError) as error:
         cause = error.__cause__ or error
         raise InputError(
-            f"{where}._target_: cannot load '{path}' ({type(cause).__name__}: {cause}). Name it as "
+            f"{where}._target_: cannot load '{path}' ({cause}). Name it as "
             "module.function, with the module installed, in the working folder or in --config-dir."
         ) from None
     require(callable(target), f"{where}._target_: '{path}' is neither a class nor a function.")

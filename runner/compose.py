@@ -207,8 +207,7 @@ def _plain_errors() -> Iterator[None]:
     except yaml.YAMLError as error:
         raise InputError(f"A config file is not valid YAML: {error}") from None
     except (HydraException, OmegaConfBaseException) as error:
-        cause = error.__cause__ if isinstance(error.__cause__, OmegaConfBaseException) else error
-        key = getattr(cause, "full_key", None)
-        lines = [str(error).splitlines()[0], *str(cause).splitlines()[:1]] if str(error) else []
-        text = ": ".join(dict.fromkeys(lines)) or str(cause)
+        # OmegaConf appends indented lines about its own types.
+        lines = [line for line in str(error).splitlines() if line and not line.startswith(" ")]
+        text, key = " ".join(lines[:2]), getattr(error, "full_key", None)
         raise InputError(f"{key}: {text}" if key else text) from None

@@ -100,6 +100,7 @@ def _refuse_results(folder: Path, resumable: str | None) -> None:
         taken = any(not path.name.startswith(".") for path in folder.iterdir())
     if taken:
         raise InputError(
-            f"{folder} already holds files, or the results of another run, and nothing is ever "
-            "overwritten. Choose an empty folder, or leave the folder out to get a new one."
+            f"{folder} already holds files, or results of another config, input or code, and "
+            "nothing is overwritten. Choose an empty folder, or leave the folder out to get a new "
+            "one; a sweep reuses its unchanged jobs either way."
         )

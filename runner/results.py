@@ -145,5 +145,4 @@ class Record:
             converters={protect(c): lambda v: restore(v) or None for c in self.text_columns[name]},
             keep_default_na=False,
             na_values=[""],
-            float_precision="round_trip",
         ).rename(columns=restore)

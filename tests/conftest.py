@@ -42,7 +42,11 @@ def nia(tmp_path, monkeypatch, capsys):
         assert returned == code, printed
         return " ".join(printed.split())
 
-    return run
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    yield run
+    for name, module in list(sys.modules.items()):  # a user's modules, written by this test
+        if str(vars(module).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]
 
 
 @pytest.fixture

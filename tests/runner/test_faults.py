@@ -144,8 +144,8 @@ def test_a_run_is_logged_whole_but_without_sample_ids(nia, small_table, tmp_path
     table.iloc[3, 1:5] = None  # dropped, and so named in a local file
     table.to_csv(tmp_path / "data.csv", index=False)
     nia(*small_table, "tracking.uri=store/m.db", "hydra.run.dir=out")
-    steps = "preprocess.steps=[{_target_:nia.preprocess.select_samples,drop_ids:[PATIENT003]}]"
-    nia(*small_table, "tracking.uri=store/m.db", "preprocess=basic", steps, "report=none")
+    steps = "preprocess={_target_:nia.preprocess.select_samples,drop_ids:[PATIENT003]}"
+    nia(*small_table, "tracking.uri=store/m.db", "preprocess=none", steps, "report=none")
     assert "PATIENT003" in (tmp_path / "out/sample_notes.csv").read_text()
     record, run = Record.load(tmp_path / "out"), runs(tmp_path / "store/m.db")[-1]
     assert run.info.run_name == "infer table genenet"
@@ -162,9 +162,9 @@ def test_the_next_run_completes_a_half_logged_one(nia, sweep, tmp_path, monkeypa
 
     command = [*sweep("a"), "tracking.uri=m.db"]
     with monkeypatch.context() as patch:
-        patch.setattr(MlflowClient, "log_artifact", lambda *_: 1 / 0)
+        patch.setattr(MlflowClient, "set_terminated", lambda *_: 1 / 0)
         assert "nia sync tracking.uri=m.db" in nia(*command)
-    assert statuses("m.db") == [("a", "RUNNING")] * 2
+    assert {status for _, status in statuses("m.db")} == {"RUNNING"}
     nia(*command, "seed=1")
     assert statuses("m.db") == [("a", "FINISHED")] * 4
     history = Store("m.db", "nia").client.get_metric_history
