@@ -27,18 +27,27 @@ from nia.seeds import stream
 Axis = Literal["edges", "score"]
 SUBSAMPLE = 0.8  # of the samples, for a NIA that repeated rows would ruin
 BAND = (0.025, 0.975)
+_BATCH = 2_000_000  # shuffled edges held at a time
 
 
 @dataclass(frozen=True, eq=False)
 class Priors:
-    """One prior, or several draws of one size, over the same pairs."""
+    """One prior, or several draws of one, over the same pairs."""
 
     known: Bools
-    edges: Ints  # draws x edges, positions in a pair vector
+    draws: Sequence[Ints]  # the edges of each, as positions in a pair vector
 
     @classmethod
     def of(cls, labels: Labels) -> Self:
-        return cls(labels.known, np.flatnonzero(labels.edge)[None])
+        return cls(labels.known, [np.flatnonzero(labels.edge)])
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.array([len(edges) for edges in self.draws])
+
+    @cached_property
+    def edges(self) -> Ints:
+        return np.concatenate(self.draws)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +69,8 @@ class Ladder:
     def overlap(self, priors: Priors, two_sided: bool = False) -> Floats:
         """-log10 p, draws x cutoffs."""
         known = self.rungs[priors.known]
-        selected, size = self._passing(known), priors.edges.shape[1]
-        tp = _count(self.rungs[priors.edges], len(self.cutoffs))
-        fp = selected - tp
+        tp = _count(self.rungs[priors.edges], priors.sizes, len(self.cutoffs))
+        fp, size = self._passing(known) - tp, priors.sizes[:, None]
         return overlap(Confusion(tp, fp, size - tp, len(known) - size - fp), two_sided)
 
     def shuffle_p(self, priors: Priors, nodes: Bools, shuffles: int, seed: int) -> Floats:
@@ -72,18 +80,26 @@ class Ladder:
         is too small. Shuffling the names keeps the prior's shape, and repeats the search.
         """
         rng, members, p = stream(seed, "shuffle"), np.flatnonzero(nodes), len(nodes)
-        source, target = pair_ends(priors.edges, p)
-        renamed, peaks = np.arange(p), np.empty(shuffles)
-        for shuffle in range(shuffles):
-            renamed[members], draw = rng.permutation(members), shuffle % len(source)
-            edges = pair_index(renamed[source[draw]], renamed[target[draw]], p)
-            peaks[shuffle] = self.overlap(Priors(priors.known, edges[None])).max()
+        ends = [pair_ends(edges, p) for edges in priors.draws]
+
+        def shuffled(number: int) -> Ints:
+            renamed, (source, target) = np.arange(p), ends[number % len(ends)]
+            renamed[members] = rng.permutation(members)
+            return pair_index(renamed[source], renamed[target], p)
+
+        batches = np.array_split(np.arange(shuffles), 1 + shuffles * priors.sizes.max() // _BATCH)
+        peaks = np.concatenate(
+            [
+                self.overlap(Priors(priors.known, [shuffled(i) for i in batch])).max(axis=1)
+                for batch in batches[:shuffles]
+            ]
+        )
         as_high = peaks >= self.overlap(priors).max(axis=1, keepdims=True)
         p_values: Floats = (1 + as_high.sum(axis=1)) / (1 + shuffles)
         return p_values
 
     def _passing(self, rungs: Array) -> Ints:
-        passing: Ints = _count(rungs[None], len(self.cutoffs))[0]
+        passing: Ints = _count(rungs, np.array([len(rungs)]), len(self.cutoffs))[0]
         return passing
 
 
@@ -192,11 +208,11 @@ def _rungs(score: Floats, cutoffs: Floats) -> Array:
 
 
 @kernel
-def _count(rungs: Array, n_cutoffs: int) -> Ints:
-    """For each row of rungs, how many pass each cutoff."""
-    counts = np.zeros((len(rungs), n_cutoffs + 1), np.int64)
-    for row in range(len(rungs)):
-        for rung in rungs[row]:
+def _count(rungs: Array, sizes: Ints, n_cutoffs: int) -> Ints:
+    """For each run of `sizes` rungs, how many pass each cutoff."""
+    counts = np.zeros((len(sizes), n_cutoffs + 1), np.int64)
+    for row, end in enumerate(np.cumsum(sizes)):
+        for rung in rungs[end - sizes[row] : end]:
             counts[row, rung] += 1
         for cutoff in range(1, n_cutoffs):
             counts[row, cutoff] += counts[row, cutoff - 1]

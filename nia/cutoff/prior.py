@@ -166,13 +166,13 @@ def in_sample_notes(prior: Labels, reference: Labels | None) -> list[Note]:
     return [Note(text)]
 
 
-def _table(keep: Bools, prior: Labels) -> Confusion:
-    return Confusion.of(keep[prior.known], prior.edge[prior.known])
+def table_at(keep: Bools, labels: Labels) -> Confusion:
+    return Confusion.of(keep[labels.known], labels.edge[labels.known])
 
 
 def _summary(curve: Curve, prior: Labels) -> Note:
     ladder, (strict, loose) = curve.ladder, curve.interval
-    table = _table(curve.keep, prior)
+    table = table_at(curve.keep, prior)
     text = (
         f"The overlap with the prior peaks at a cutoff of {curve.cutoff:.3g}: "
         f"{ladder.n_edges[curve.best]:,} edges, {table.tp:,} of them in the prior."
@@ -200,14 +200,14 @@ def _uninformative(p: float, has_p_values: bool) -> Note:
 
 def _held_out_scores(keep: Bools, prior: Labels) -> dict[str, float]:
     """`keep` holds each pair as decided by a cutoff that was chosen without it."""
-    table = _table(keep, prior)
+    table = table_at(keep, prior)
     scores = {name: getattr(table, name) for name in ("precision", "recall", "f1", "mcc")}
     return {f"cv_{name}": float(x) for name, x in (scores | {"overlap": overlap(table)}).items()}
 
 
 def _held_out_note(keep: Bools, prior: Labels, cv_mcc: float, folds: int) -> Note:
     return Note(
-        f"MCC is {_table(keep, prior).mcc:.3f} in-sample, and {cv_mcc:.3f} on pairs held out from "
+        f"MCC is {table_at(keep, prior).mcc:.3f} in-sample, and {cv_mcc:.3f} on pairs held out from "
         "the choice of cutoff (the metrics named cv_).",
         method=f"The choice of cutoff was cross-validated over {folds} folds of the prior's pairs.",
     )

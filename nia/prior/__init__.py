@@ -2,14 +2,21 @@
 
 from nia.prior.derived import difference, from_annotation, from_model
 from nia.prior.files import from_file, read_network
+from nia.prior.genes import from_corum, from_gmt, from_string, read_gene_sets
 from nia.prior.igg import from_igg, igg_network
+from nia.prior.reactions import from_reactions
 
 __all__ = [
     "difference",
     "from_annotation",
+    "from_corum",
     "from_file",
+    "from_gmt",
     "from_igg",
     "from_model",
+    "from_reactions",
+    "from_string",
     "igg_network",
+    "read_gene_sets",
     "read_network",
 ]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from nia.arrays import pair_index
+from nia.arrays import Bools, pair_index
 from nia.dataset import Dataset
 from nia.errors import NotApplicable, require
 from nia.network import Network
 from nia.notes import Note
-from nia.prior.match import folded, match_groups
+from nia.prior.match import folded, match_groups, plain
 
 Loader = Callable[[Dataset], Network]
 _UNANNOTATED = {"", "na", "n/a", "nan", "none", "unknown", "-"}
@@ -27,9 +27,9 @@ def from_model(data: Dataset) -> Network:
 
 
 def annotated_groups(data: Dataset, column: str) -> dict[str, list[str]]:
-    """The features under each value of an annotation. SUB_PATHWAY is found as `Sub pathway`."""
-    headers = {_plain(header): header for header in data.features.columns}
-    header = column if column in data.features else headers.get(_plain(column), column)
+    """The features under each value of an annotation."""
+    headers = {plain(header): header for header in data.features.columns}
+    header = column if column in data.features else headers.get(plain(column), column)
     spelling: dict[str, str] = {}
     groups: dict[str, list[str]] = {}
     for feature, value in data.feature_column(header).dropna().astype(str).items():
@@ -44,24 +44,25 @@ def from_annotation(data: Dataset, column: str) -> Network:
     return match_groups(annotated_groups(data, column), f"Shared {column}", data)
 
 
+def shared_edges(network: Network, other: Network) -> Bools:
+    """Which edges of `network` are also in `other`."""
+    position, size = {node: i for i, node in enumerate(network.nodes)}, len(network.nodes)
+    inside = other.restrict(network.nodes)
+    ends = np.array([position[node] for node in inside.nodes], dtype=np.int64)[inside.edges]
+    return np.isin(
+        pair_index(network.edges[:, 0], network.edges[:, 1], size),
+        pair_index(ends[:, 0], ends[:, 1], size),
+    )
+
+
 def difference(data: Dataset, network: Loader, minus: Loader | None) -> Network:
     """`network` without the edges of `minus`, so that one can guide and the other score."""
     whole = network(data)
     if minus is None:
         return whole
-    other, size = minus(data), len(whole.nodes)
-    shared = other.restrict(whole.nodes)
-    position = {node: i for i, node in enumerate(whole.nodes)}
-    ends = np.array([position[node] for node in shared.nodes], dtype=np.int64)[shared.edges]
-    removed = np.isin(
-        pair_index(whole.edges[:, 0], whole.edges[:, 1], size),
-        pair_index(ends[:, 0], ends[:, 1], size),
-    )
+    other = minus(data)
+    removed = shared_edges(whole, other)
     name = f"{whole.name} minus {other.name}"
     require(not removed.all(), f"{name} has no edges left.")
     text = f"{name}: {removed.sum():,} shared edges were removed, and {(~removed).sum():,} remain."
     return replace(whole, edges=whole.edges[~removed], name=name, notes=(*whole.notes, Note(text)))
-
-
-def _plain(header: str) -> str:
-    return "".join(filter(str.isalnum, header.casefold()))

@@ -19,6 +19,11 @@ def folded(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def plain(header: str) -> str:
+    """A header's letters and digits: SUB_PATHWAY and `Sub pathway` are the same."""
+    return "".join(filter(str.isalnum, header.casefold()))
+
+
 def links_by_name(names: Iterable[str], features: Sequence[str]) -> Ints:
     """(name, feature) positions. Case is ignored, unless it tells features apart (CO and Co)."""
     exact, loose = defaultdict(list), defaultdict(set)

@@ -1,0 +1,3 @@
+# Genes that share a set of a GMT file.
+defaults:
+  - /prior/gmt@_here_

@@ -1,0 +1,66 @@
+"""IgG glycopeptides of four Croatian cohorts (doi:10.6084/m9.figshare.5335861)."""
+
+import unicodedata
+from dataclasses import replace
+from pathlib import Path
+
+from nia.cohorts.download import Remote, local_or_fetched
+from nia.data import load_table
+from nia.data.cells import File
+from nia.dataset import Dataset
+from nia.errors import listed, require
+from nia.notes import Note
+from nia.prior.igg import GLYCOFORMS, glycoform
+
+_AS_TABLE = "Read other glycomics data with dataset=table preprocess=glycomics prior=igg."
+
+
+def load_glycomics(
+    path: Path | None = None,
+    cohort: str = "Korcula2013",
+    download: Remote | None = None,
+    named_columns: tuple[str, ...] = (),
+) -> Dataset:
+    """One cohort's 50 glycoforms: normalised, logged, and corrected for age and sex."""
+    path = local_or_fetched(path, download)
+    sheets = list(File(path).sheets)
+    sheet = _sheet(sheets, cohort) if sheets != [""] else None
+    data = load_table(
+        path, layout="plain", sheet=sheet, samples_in="rows", scale="log",
+        named_columns=named_columns,
+    )  # fmt: skip
+    source = f"Sheet {sheet} of {path.name}" if sheet else path.name
+    require(
+        (data.values < 0).any(axis=None),
+        f"{source} has no negative values, so it holds no corrected residuals. {_AS_TABLE}",
+    )
+    if not all(map(glycoform, data.names)):
+        require(
+            len(data.names) == len(GLYCOFORMS),
+            f"{source} has {len(data.names)} columns of numbers, not the 50 glycoforms. {_AS_TABLE}",
+        )
+        text = (
+            f"The 50 columns ({listed(data.names, 2)}) were named by position "
+            f"({listed(GLYCOFORMS, 2)}), as Benedetti et al. match them to the pathway."
+        )
+        data = replace(data, values=data.values.set_axis(GLYCOFORMS, axis=1)).noting(Note(text))
+    return replace(data, name=sheet or data.name, lost_df=2)  # age and sex
+
+
+def _sheet(sheets: list[str], cohort: str) -> str:
+    """The sheet of this name, or the one of residuals whose name has `cohort` in it."""
+    if cohort in sheets:
+        return cohort
+    named = [sheet for sheet in sheets if _letters(cohort) in _letters(sheet)]
+    found = [sheet for sheet in named if "resid" in _letters(sheet)] or named
+    require(
+        len(found) == 1,
+        f"dataset.cohort={cohort} fits {len(found)} of the workbook's sheets. Give part of the "
+        f"name of one: {listed(sheets, 30)}.",
+    )
+    return found[0]
+
+
+def _letters(name: str) -> str:
+    """Korčula 2013 is typed as korcula2013."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))

@@ -1,0 +1,123 @@
+"""Networks that join each substrate of a reaction to each product, matched by compound id."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nia.data.cells import read_cells
+from nia.dataset import Dataset
+from nia.errors import NotApplicable, require
+from nia.network import Network
+from nia.notes import Note
+from nia.prior.files import read_network
+from nia.prior.match import folded, match_links, plain
+
+Aliases = frozenset[str]  # a compound's ids and case-folded names
+
+_ID = re.compile(r"(?<![a-z\d])(?:(c\d{5})|hmdb:?0*(\d+))(?![a-z\d])")
+_LUMPED = 10  # a "reaction" of more compounds is a biomass or pool equation
+CURRENCY = (
+    *("H+", "C00080", "H2O", "C00001", "HMDB02111", "O2", "C00007", "HMDB01377"),
+    *("CO2", "C00011", "HMDB01967", "HCO3-", "C00288", "NH3", "NH4+", "C00014", "C01342"),
+    *("H2O2", "C00027", "HMDB03125", "Pi", "C00009", "PPi", "C00013", "HMDB00250"),
+    *("ATP", "C00002", "HMDB00538", "ADP", "C00008", "HMDB01341", "AMP", "C00020", "HMDB00045"),
+    *("GTP", "C00044", "GDP", "C00035", "HMDB01201", "UDP", "C00015", "HMDB00295"),
+    *("NAD+", "NAD", "C00003", "HMDB00902", "NADH", "C00004", "HMDB01487"),
+    *("NADP+", "NADP", "C00006", "HMDB00217", "NADPH", "C00005", "HMDB00221"),
+    *("FAD", "C00016", "HMDB01248", "FADH2", "C01352", "HMDB01197", "CoA", "C00010", "HMDB01423"),
+    *("SAM", "C00019", "HMDB01185", "SAH", "C00021", "HMDB00939"),
+    *("PAPS", "C00053", "HMDB01134", "PAP", "C00054", "HMDB00061"),
+)
+
+
+def from_reactions(
+    data: Dataset,
+    path: Path | None,
+    compounds: Path | None = None,
+    currency: Sequence[str] | None = None,
+    widen: bool = False,
+) -> Network:
+    """From a stoichiometric SBML model, or a table of pairs whose ends `compounds` may describe.
+
+    A feature is a compound when they share a KEGG or HMDB id, or a name.
+    """
+    if path is None:
+        raise NotApplicable("It needs an SBML model or a table of pairs, as its option `path`.")
+    left_out = aliases(CURRENCY if currency is None else currency)
+    if {".xml", ".sbml"} & {suffix.lower() for suffix in Path(path).suffixes}:
+        network, known_as = _from_sbml(Path(path), left_out)
+    else:
+        network = read_network(path)
+        described = _described(compounds) if compounds else {}
+        known_as = {node: described.get(folded(node), aliases([node])) for node in network.nodes}
+    kept = [node for node in network.nodes if not known_as[node] & left_out]
+    features = _feature_aliases(data)
+    links = {
+        (position, feature)
+        for position, node in enumerate(kept)
+        for alias in known_as[node]
+        for feature in features.get(alias, ())
+    }
+    text = f"{network.name}: {len(network.nodes) - len(kept)} currency metabolites were left out."
+    network = replace(network.restrict(kept), notes=(*network.notes, Note(text)))
+    return match_links(network, data, np.array(sorted(links), np.int64).reshape(-1, 2), widen)
+
+
+def compound_ids(text: str) -> set[str]:
+    """The KEGG and HMDB ids in a text. HMDB01270 and HMDB0001270 are one id."""
+    return {kegg or f"hmdb{hmdb}" for kegg, hmdb in _ID.findall(text.casefold())}
+
+
+def aliases(texts: Iterable[str]) -> Aliases:
+    """The ids in each text, or else the text as a name."""
+    return frozenset(a for text in texts if text for a in compound_ids(text) or [folded(text)])
+
+
+def _feature_aliases(data: Dataset) -> dict[str, list[int]]:
+    annotations = data.features.astype("string").fillna("")
+    features = defaultdict(list)
+    for position, (name, *cells) in enumerate(annotations.itertuples()):
+        for alias in aliases([name]) | compound_ids(" ".join(cells)):
+            features[alias].append(position)
+    return features
+
+
+def _described(path: Path) -> dict[str, Aliases]:
+    """A table with the pairs' own ids first, and KEGG ids, HMDB ids or a name in any column."""
+    header, *rows = read_cells(path).to_numpy()
+    names = [i for i, title in enumerate(header) if i == 0 or plain(title).endswith("name")]
+    return {folded(row[0]): aliases(row[names]) | compound_ids(" ".join(row)) for row in rows}
+
+
+def _from_sbml(path: Path, currency: Aliases) -> tuple[Network, dict[str, Aliases]]:
+    import libsbml
+
+    require(path.is_file(), f"There is no file {path}. Check the path.")
+    document = libsbml.readSBMLFromFile(str(path))
+    model, problems = document.getModel(), map(document.getError, range(document.getNumErrors()))
+    require(
+        model is not None and not any(p.isXML() and not p.isWarning() for p in problems),
+        f"{path} is truncated or not an SBML model.",
+    )
+    compound: dict[str, str] = {}  # the same in every compartment, so that transport cancels
+    known_as: dict[str, Aliases] = defaultdict(frozenset)
+    for species in model.species:
+        name = re.sub(r"\s*\[\w+\]$", "", species.name.strip()) or species.id
+        ids = compound_ids(
+            f"{species.id} {species.getAnnotationString()}{species.getNotesString()}"
+        )
+        compound[species.id] = name
+        known_as[name] |= aliases([name, species.id]) | ids
+    pairs = []
+    for reaction in model.reactions:
+        left, right = (
+            {compound[part.species] for part in side if part.species in compound}
+            for side in (reaction.reactants, reaction.products)
+        )
+        if sum(not known_as[name] & currency for name in left ^ right) <= _LUMPED:
+            pairs += [(a, b) for a in sorted(left - right) for b in sorted(right - left)]
+    return Network.from_pairs(pairs, known_as, path.name), known_as
