@@ -24,7 +24,7 @@ report:
       table: repetitions
       x: n_samples
       x_scale: log
-      y: [auroc, aupr, mcc, fdr, fnr]
+      y: [auroc, aupr, mcc, f1, fdr, fnr]
       colour: nia
       marks:
         - {y: aupr_chance, panel: aupr, label: chance}

@@ -27,7 +27,7 @@ report:
         nia: [pearson, spearman, kendall, bicor, pcor, genenet, mi, mrnet, genie3]
       x: n_samples
       x_scale: log
-      y: [auroc, aupr, mcc, fdr, fnr]
+      y: [auroc, aupr, mcc, f1, fdr, fnr]
       colour: nia
       marks:
         - {y: aupr_chance, panel: aupr, label: chance}

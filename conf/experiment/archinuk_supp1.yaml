@@ -24,7 +24,7 @@ report:
       caption: AUROC and AUPR need no cutoff, so their two curves coincide.
       table: repetitions
       x: nia.signal
-      y: [auroc, aupr, mcc, fdr, fnr]
+      y: [auroc, aupr, mcc, f1, fdr, fnr]
       colour: cutoff_rule
       style: cutoff_rule
       names: {nia.signal: Signal}

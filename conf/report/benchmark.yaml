@@ -32,7 +32,7 @@ figures:
     title: Ranking
     caption: >-
       Difference from the best NIA on the same subsets, with its paired 95% confidence interval.
-      A tie is a Holm-adjusted p above 0.05.
+      Clearly worse means a Holm-adjusted p of 0.05 or less.
     table: ranking
     where: {metric: aupr}
     x: nia
@@ -40,7 +40,7 @@ figures:
     band: [low, high]
     colour: tied
     colours: {"true": blue, "false": grey}
-    names: {difference: AUPR minus the best, tied: Against the best, "true": best or tied, "false": worse}
+    names: {difference: AUPR minus the best, tied: Clearly worse, "true": "no", "false": "yes"}
     marks: [{y: 0}]
     scope: sweep
     order: 30
@@ -51,8 +51,8 @@ figures:
     caption: All sample sizes and metrics are in ranking.csv.
     table: ranking
     where: {metric: aupr, n_samples: highest}
-    show: [rank, nia, mean, sd, difference, low, high, p_value, tied]
-    names: {mean: AUPR, difference: Minus the best, low: 95% from, high: to, tied: Best or tied}
+    show: [rank, nia, mean, sd, difference, low, high, p_value]
+    names: {mean: AUPR, difference: Minus the best, low: 95% from, high: to, p_value: Adjusted p}
     scope: sweep
     order: 40
     optional: true
@@ -78,9 +78,22 @@ figures:
     table: repetitions
     x: n_samples
     x_scale: log
-    y: [degree_mae, betweenness_mae, closeness_mae, harmonic_mae, pagerank_mae, n_edges]
+    y: [degree_mae, betweenness_mae, closeness_mae, harmonic_mae, pagerank_mae]
     y_range: [0, null]
     colour: nia
+    scope: sweep
+    order: 60
+    optional: true
+  edges:
+    kind: line
+    title: The edges found
+    table: repetitions
+    x: n_samples
+    x_scale: log
+    y: [early_precision, n_edges, overlap]
+    y_range: [0, null]
+    colour: nia
+    marks: [{y: aupr_chance, panel: early_precision, label: chance}]
     scope: sweep
     order: 60
     optional: true
@@ -106,5 +119,6 @@ figures:
     nodes: node_errors
     node_colour: pagerank_error
     n_labels: 4
+    max_panels: 20
     order: 70
     optional: true

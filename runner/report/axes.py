@@ -46,6 +46,9 @@ def set_axis(axis: Axis, name: str, scale: Scale, limits: Range, ticks: Any = ()
         axis.set_ticks(ticks)
     axis.set_major_formatter(FuncFormatter(tick))
     if limits != (None, None):
+        top = axis.get_view_interval()[1]
+        if limits[0] is not None and limits[1] is None and scale == "linear" and high > limits[0]:
+            limits = limits[0], max(top, high + 0.05 * (high - limits[0]))  # keep some headroom
         axes.set(**{f"{letter}lim": limits})
 
 

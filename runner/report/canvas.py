@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.cm import ScalarMappable
@@ -22,10 +21,9 @@ from runner.report.blocks import Block
 from runner.report.grammar import Drawing
 from runner.report.labels import Label, place_labels
 from runner.report.palette import DASHES, INK, Palette, levels
-from runner.report.tables import Absent, Tables, groups, is_amount, need
+from runner.report.tables import Tables, groups, is_amount, need
 from runner.report.wording import Names, shorten, text, tick
 
-MAX_PANELS = 60
 MAX_LEGEND = 24  # entries for one column of the table
 LETTER = 0.068  # inches, for the room that text will need
 
@@ -50,7 +48,7 @@ class Canvas:
         self.colour, self.facets = spec.colour, list(spec.facet)
         self.remarks: list[str] = []
         self.labels: dict[Axes, list[Label]] = {}
-        self._legend: dict[str, dict[str, Artist]] = {}
+        self._legend: dict[str, dict[str, Line2D]] = {}
         self._gradients: dict[str, ScalarMappable] = {}
 
     def split(self, *shown: str | None, x: str = "", may_colour: bool = True) -> None:
@@ -80,30 +78,27 @@ class Canvas:
         """A dash pattern for each value of a column, entered in the legend."""
         values = levels(self.rows[column]) if column else []
         patterns = {text(value): DASHES[i % len(DASHES)] for i, value in enumerate(values)}
-        for value in values if column != self.colour else []:
-            self.key(self.names.value(value), column or "", linestyle=patterns[text(value)])
+        for value in values:  # a column that is the colour too has its entries already
+            entry = self.key(self.names.value(value), column or "")
+            entry.set_linestyle(patterns[text(value)])
         return patterns
 
-    def key(self, label: str, column: str = "", **look: Any) -> None:
-        """Add a legend entry, under the heading of the column that it explains."""
+    def key(self, label: str, column: str = "", **look: Any) -> Line2D:
+        """The legend entry for a label, under the heading of the column that it explains."""
         handle = Line2D([], [], color=look.pop("color", INK), **look)
-        self._legend.setdefault(column, {}).setdefault(label, handle)
+        return self._legend.setdefault(column, {}).setdefault(label, handle)
 
-    def panels(
-        self, ys: list[str], size: tuple[float, float], widest: int = 3, margin: float = 0
-    ) -> list[Panel]:
+    def panels(self, ys: list[str], size: tuple[float, float], margin: float = 0) -> list[Panel]:
         """One panel for each facet and each of `ys`; with several of both, a row for each facet."""
         rows = self.rows
         if self.facets and all(is_amount(rows[column]) for column in self.facets):
             rows = rows.sort_values(self.facets, kind="stable")
         facets = groups(rows, self.facets)
+        if len(facets) > (most := max(1, self.spec.max_panels // len(ys))):
+            self.remarks.append(f"Only the first {most} of {len(facets)} facets are drawn.")
+            facets = facets[:most]
         count = len(facets) * len(ys)
-        if count > MAX_PANELS:
-            raise Absent(
-                f"it would have {count} panels ({' by '.join(self.facets)}), and the limit is "
-                f"{MAX_PANELS}; narrow it with `where`, or use `each`"
-            )
-        columns = self.spec.columns or _columns(len(facets), len(ys), widest)
+        columns = self.spec.columns or _columns(len(facets), len(ys))
         columns = min(columns, count)
         lines = math.ceil(count / columns)
         grow = {1: 1.55, 2: 1.2}.get(columns, 1) if not margin else 1
@@ -163,7 +158,7 @@ class Canvas:
 
     def _add_legend(self, height: float) -> float:
         """Returns the inches that it takes."""
-        entries: list[tuple[str, Artist]] = []
+        entries: list[tuple[str, Line2D]] = []
         headings = []
         for column, keys in sorted(self._legend.items(), key=lambda item: not item[0]):
             if column or entries:
@@ -186,8 +181,8 @@ class Canvas:
         return 0 if on_top else float(legend.get_window_extent().width / self.figure.dpi)
 
 
-def _columns(facets: int, ys: int, widest: int) -> int:
+def _columns(facets: int, ys: int) -> int:
     if facets > 1 and 1 < ys <= 4:
         return ys
     count = facets * ys
-    return 2 if count == 4 else 4 if count > 9 else min(count, widest)
+    return 2 if count == 4 else 4 if count > 9 else min(count, 3)

@@ -139,6 +139,7 @@ class Drawing(Figure):
     facet: Several[str] = []
     colour: str | None = None
     colours: dict[Value, Annotated[str, AfterValidator(_colour)]] = {}
+    max_panels: PositiveInt = 60
     columns: PositiveInt | None = None
     size: tuple[PositiveFloat, PositiveFloat] | None = None
 

@@ -315,6 +315,13 @@ def test_the_same_results_give_the_same_files(awkward):
     assert contents() == contents()
 
 
+def test_too_many_panels_are_capped_even_in_an_optional_figure(tmp_path, drawn):
+    figure = LINE | {"facet": "dataset", "max_panels": 2, "optional": True}
+    record = sweep(tmp_path, {"f": figure}, dataset=list("xyz"), nia=["a"])
+    assert [title(axes) for axes in drawn(record)[0].axes] == ["x", "y"]
+    assert "first 2 of 3 facets" in page(record)
+
+
 def test_a_huge_network_is_capped_and_says_so(tmp_path):
     edges = {"source": [f"n{i}" for i in range(50)], "target": "hub"}
     figures = {

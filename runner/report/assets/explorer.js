@@ -1,5 +1,4 @@
 // Names reach the page through textContent and Cytoscape's canvas only, so they stay text.
-const MAX_LABELS = 100;
 for (const root of document.querySelectorAll(".explorer")) {
   const [canvas, tip, search, status] = [".canvas", ".tip", "input", "output"].map((part) =>
     root.querySelector(part),
@@ -38,6 +37,7 @@ for (const root of document.querySelectorAll(".explorer")) {
     const discs = shown
       .map((node) => ({ node, ...node.renderedPosition(), r: (node.data("size") * zoom) / 2 }))
       .filter(({ x, y }) => x > 0 && y > 0 && x < cy.width() && y < cy.height());
+    const most = discs.length > 150 ? 25 : 150; // among many, names would hide the network
     const taken = [];
     cy.batch(() => {
       cy.nodes(".named").removeClass("named");
@@ -58,7 +58,7 @@ for (const root of document.querySelectorAll(".explorer")) {
           "text-outline-width": 1.5 / zoom,
           "z-index": taken.length + 1,
         });
-        if (taken.push(box) === MAX_LABELS) break;
+        if (taken.push(box) === most) break;
       }
     });
   }
