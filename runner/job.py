@@ -14,9 +14,11 @@ from typing import Any
 
 import pandas as pd
 import yaml
+from filelock import FileLock
 
 from nia.errors import InputError, NotApplicable
 from nia.graphml import to_graphml
+from runner.folders import stored
 from runner.pipeline import Inputs, Pipeline
 from runner.provenance import without_credentials
 from runner.report import write_report
@@ -54,6 +56,17 @@ class Job:
     def run(self) -> Ending:
         """Never raises for a fault of the job, so that the others go on."""
         sys.path += [folder for folder in self.module_folders if folder not in sys.path]
+        try:
+            # A cluster job outlives a killed sweep, and may meet its twin from the resumed one.
+            with FileLock(self.record.folder / ".job.lock"):
+                twin = stored(self.record.folder)
+                if twin and twin.id == self.record.id and twin.is_whole():
+                    return self.reuse(twin)
+                return self._compute()
+        except OSError as error:
+            return Ending.of(error)
+
+    def _compute(self) -> Ending:
         self.record.started = time.time()
         try:
             pipeline = Pipeline(self.config)

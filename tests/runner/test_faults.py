@@ -144,8 +144,11 @@ def test_a_run_is_logged_whole_but_without_sample_ids(nia, small_table, tmp_path
     table.iloc[3, 1:5] = None  # dropped, and so named in a local file
     table.to_csv(tmp_path / "data.csv", index=False)
     nia(*small_table, "tracking.uri=store/m.db", "hydra.run.dir=out")
-    steps = "preprocess={_target_:nia.preprocess.select_samples,drop_ids:[PATIENT003]}"
-    nia(*small_table, "tracking.uri=store/m.db", "preprocess=none", steps, "report=none")
+    by_id = [
+        "+preprocess._target_=nia.preprocess.select_samples",
+        "+preprocess.drop_ids=[PATIENT003]",
+    ]
+    nia(*small_table, "tracking.uri=store/m.db", "preprocess=none", *by_id, "report=none")
     assert "PATIENT003" in (tmp_path / "out/sample_notes.csv").read_text()
     record, run = Record.load(tmp_path / "out"), runs(tmp_path / "store/m.db")[-1]
     assert run.info.run_name == "infer table genenet"
