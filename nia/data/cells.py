@@ -1,10 +1,12 @@
 """Any supported file as a grid of text cells."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -26,7 +28,7 @@ def read_cells(path: Path | str, sheet: str | None = None) -> pd.DataFrame:
     The header, if the file has one, is the first row. Rows and columns are labelled with their
     numbers in the file, from 1. `sheet` names a workbook's sheet or an R workspace's object.
     """
-    grid = File(Path(path)).table(sheet)
+    grid = File.at(path).table(sheet)
     return pd.DataFrame(grid.text(), grid.rows, grid.columns, dtype=object)
 
 
@@ -36,6 +38,10 @@ class File:
 
     path: Path
     _tables: dict[tuple[str | None, int | None], Grid] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def at(cls, path: Path | str) -> Self:
+        return cls(Path(os.path.expanduser(path)))  # noqa: PTH111 (never raises)
 
     @cached_property
     def _signature(self) -> bytes:

@@ -15,8 +15,8 @@ from nia.data.headers import GROUP, matching
 from nia.data.mwtab import is_mwtab, read_mwtab
 from nia.data.numbers import NUMBER, TEXT
 from nia.data.parts import Parts, Request, described, made_unique, numbered
-from nia.data.plain import split
-from nia.errors import require
+from nia.data.plain import split, without_footer
+from nia.errors import InputError, require, unknown
 
 LayoutName = Literal[
     "auto", "plain", "metaboanalyst", "metabolon", "metabolights", "mwtab", "mzmine", "xena"
@@ -42,10 +42,12 @@ def _header(file: File, request: Request) -> list[str]:
 def _by_feature(grid: Grid, runs: Bools, request: Request) -> Parts:
     """A table with a row a feature, whose columns are `runs` or else annotations."""
     require(runs.any(), f"{grid.source} has no columns of measurements.")
+    numbers = request.numbers(grid)
+    grid, notes = without_footer(grid, numbers)
     body = grid.part(_BELOW, runs).turn()
     features = described(grid.part(columns=~runs))
     ids = grid.part(columns=runs).row(0)
-    return Parts(body, request.numbers(grid), ids, [], features=features)
+    return Parts(body, numbers, ids, [], features=features, notes=tuple(notes))
 
 
 def _named(parts: Parts, column: str, *details: str) -> Parts:
@@ -105,7 +107,8 @@ def read_metabolights(file: File, request: Request) -> Parts:
         matching(grid.row(0), r"smallmolecule_abundance_.*|search_engine.*|metabolite_ident.*")
     )
     require(len(fixed), f"{grid.source} lacks MetaboLights' column metabolite_identification.")
-    kinds = request.numbers(grid).kinds(grid.part(_BELOW))
+    numbers = request.numbers(grid)
+    kinds = numbers.kinds(without_footer(grid, numbers)[0].part(_BELOW))
     words = (kinds == TEXT).any(axis=0) & (kinds != NUMBER).all(axis=0)
     parts = _by_feature(grid, (np.arange(grid.shape[1]) > fixed[-1]) & ~words, request)
     details = "chemical_shift", "mass_to_charge", "retention_time", "database_identifier"
@@ -131,7 +134,10 @@ def read_mzmine(file: File, request: Request) -> Parts:
     parts = _by_feature(grid.part(columns=kept), runs[kept], request)
     keys = [matching(header, f"(?:row )?(?:{key})") for key in ("id", "m/?z", "rt|retention time")]
     require(all(map(np.any, keys)), f"{grid.source} lacks MZmine's id, m/z or retention time.")
-    table = parts.numbers.values(grid.part(_BELOW, [int(key.argmax()) for key in keys]))
+    cells = grid.part(np.isin(grid.rows, parts.body.columns), [int(key.argmax()) for key in keys])
+    table = parts.numbers.values(cells)
+    if len(wrong := np.argwhere(~np.isfinite(table))):
+        raise InputError(f"{cells.place(*wrong[0])}: id, m/z and retention time must be numbers.")
     return replace(
         parts,
         ids=[re.sub(f"{pattern}$", r"\1\2", name) for name in parts.ids],
@@ -178,7 +184,12 @@ def read_metabolon(file: File, request: Request) -> Parts:
         samples = samples.rename(columns={shared: halves[0]})
         parts = replace(parts, features=parts.features.rename(columns={shared: halves[1]}))
     heads = grid.part(above).column(edge)
-    row = above[matching(heads, "(?:parent_)?sample[ _]name").argmax()]
+    if request.id_column == "auto":
+        row = above[matching(heads, "(?:parent_)?sample[ _]name").argmax()]
+    elif request.id_column in heads:
+        row = above[heads.index(request.id_column)]
+    else:
+        raise unknown("id column", request.id_column, heads)
     parts = replace(parts, ids=grid.part([row], runs).row(0), samples=samples)
     column = next(name for name in parts.features if name.casefold().startswith("biochemical"))
     return _named(parts, column.casefold(), "platform", "comp_id")

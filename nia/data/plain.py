@@ -23,7 +23,8 @@ def split(grid: Grid, request: Request, in_columns: bool = False) -> Parts:
         f"{grid.source} has only one {'row' if grid.shape[0] == 1 else 'column'}; it needs a "
         "header, and values separated by commas, semicolons or tabs.",
     )
-    grid, notes = _without_footer(grid, numbers)
+    grid, notes = without_footer(grid, numbers)
+    grid = grid.trimmed()
     in_columns = in_columns if request.samples_in == "auto" else request.samples_in == "columns"
     grid = grid.turn() if in_columns else grid
     _check_orientation(grid, request)
@@ -65,7 +66,7 @@ def split(grid: Grid, request: Request, in_columns: bool = False) -> Parts:
     )
 
 
-def _without_footer(grid: Grid, numbers: Numbers) -> tuple[Grid, list[Note]]:
+def without_footer(grid: Grid, numbers: Numbers) -> tuple[Grid, list[Note]]:
     """Drop the remarks and the totals below a table."""
     filled = grid.filled.sum(axis=1)
     remark = (2 * filled <= filled[0]) & (numbers.kinds(grid) != NUMBER).all(axis=1)
@@ -74,7 +75,7 @@ def _without_footer(grid: Grid, numbers: Numbers) -> tuple[Grid, list[Note]]:
     if not count:
         return grid, []
     text = f"Left out {count} line(s) of totals or remarks from row {grid.rows[-count]} on."
-    return grid.part(slice(-count)).trimmed(), [Note(text)]
+    return grid.part(slice(-count)), [Note(text)]
 
 
 def _check_orientation(grid: Grid, request: Request) -> None:

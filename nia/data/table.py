@@ -27,9 +27,9 @@ def load_table(
     header_row: int | None = None,
     samples_in: Orientation = "auto",
     id_column: str = "auto",
-    metadata: Path | None = None,
+    metadata: Path | str | None = None,
     metadata_sheet: str | None = None,
-    annotations: Path | None = None,
+    annotations: Path | str | None = None,
     sample_columns: tuple[str, ...] = (),
     annotation_columns: tuple[str, ...] = (),
     keep_features: tuple[str, ...] = (),
@@ -44,10 +44,10 @@ def load_table(
     `sample_columns`, `named_columns` (those that other options refer to) and `subject` describe
     samples: they must exist, in the table or in `metadata`, and never become features.
     """
-    file, notes = File(Path(path)), []
+    file, notes = File.at(path), []
     sample_sheet = None
     if metadata or metadata_sheet:
-        sample_sheet = (File(Path(metadata)) if metadata else file).table(metadata_sheet)
+        sample_sheet = (File.at(metadata) if metadata else file).table(metadata_sheet)
     named = (*sample_columns, *named_columns, *filter(None, [subject]))
     request = Request(
         sheet=sheet,
@@ -79,7 +79,7 @@ def load_table(
         numbers = Numbers(sample_sheet.words, decimal, missing)
         data = _with_samples(data, joined(sample_sheet, list(data.values.index), "sample", numbers))
     if annotations:
-        table = joined(File(Path(annotations)).table(), data.names, "feature")
+        table = joined(File.at(annotations).table(), data.names, "feature")
         text = f"The annotation file describes {len(table):,} of {p:,} features."
         data = replace(data, features=_merged(data.features, table)).noting(Note(text))
     for name in named:

@@ -139,6 +139,13 @@ def test_a_misspelt_covariate_is_named(nia, cohort):
     assert "Did you mean 'years'" in printed
 
 
+def test_a_table_whose_other_axis_matches_the_reference_is_refused(nia, cohort):
+    cohort.iloc[:, :30].T.to_csv("cohort.csv")
+    Path("known.csv").write_text("source,target\nm0,m1\nm1,m2\nm3,m4\n")
+    options = "dataset.path=cohort.csv", "reference=file", "reference.path=known.csv"
+    assert "dataset.samples_in=columns" in nia(*TABLE, *options, code=2)
+
+
 def test_a_constant_is_dropped_and_a_copy_is_named_by_pcor(nia, cohort):
     cohort.iloc[:, :12].assign(fixed=1e-7, copy=cohort["m0"], m0=cohort["m0"]).to_csv("cohort.csv")
     run(nia, "nia=pearson")

@@ -75,6 +75,18 @@ def test_the_wrong_layout_is_refused(tmp_path, layout):
         load_table(saved(tmp_path, "id|a|b\ns1|1|2\ns2|2|1\ns3|4|4"), layout=layout)
 
 
+@pytest.mark.parametrize("case", ["MetaboLights", "MZmine 2", "Metabolon", "Xena"])
+def test_a_total_below_a_layout_is_no_feature(tmp_path, case):
+    _, text, names = MINIATURES[case]
+    total = "\nTotal" + "|5" * text.splitlines()[-1].count("|")
+    assert load_table(saved(tmp_path, text + total)).names == names
+
+
+def test_mzmine_needs_the_numbers_that_name_a_feature(tmp_path):
+    with pytest.raises(InputError, match="row 3, column 2: id, m/z and retention time"):
+        load_table(saved(tmp_path, MINIATURES["MZmine 2"][1].replace("45.2", "?")))
+
+
 def test_mwtab_brings_factors_and_annotations(tmp_path):
     data = load_table(saved(tmp_path, MWTAB))
     assert data.samples["Dose"].tolist() == [1, 2, 3]
@@ -87,6 +99,12 @@ def test_mwtab_brings_factors_and_annotations(tmp_path):
 def test_metaboanalyst_class_labels_may_be_numbers(tmp_path):
     path = saved(tmp_path, "id|Relapse|a|b\ns1|0|1|4\ns2|0|2|6\ns3|1|3|")
     np.testing.assert_array_equal(load_table(path, layout="metaboanalyst").values, EXPECTED)
+
+
+def test_metabolon_ids_may_come_from_another_row(tmp_path):
+    data = load_table(saved(tmp_path, MINIATURES["Metabolon"][1]), id_column="CLIENT ID")
+    assert data.samples["Group"].to_dict() == {"7": "x", "8": "x", "9": "y"}
+    assert data.features.loc["a", "HMDB"] == "H1"
 
 
 def test_the_newer_metabolon_workbook_is_joined_by_id(tmp_path):
