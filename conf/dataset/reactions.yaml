@@ -9,6 +9,7 @@ defaults:
 dataset:
   _target_: nia.simulate.load_reactions
   path: ???
+  decimal: auto  # point or comma, where the numbers leave it open
   initial: null  # starting levels by species, such as {PC: 40000}; the rest start at 0
   time: 100.0  # in the units of the constants
   spread: 0.1  # each sample draws every constant uniformly within this share

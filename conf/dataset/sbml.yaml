@@ -11,7 +11,7 @@ dataset:
   path: ???
   time: 100.0  # in the model's units
   spread: 0.1  # each sample draws the varied constants uniformly within this share
-  vary: ["*"]  # ids, names or patterns such as "Km*"
+  vary: null  # ids, names or patterns such as "Km*"; null is all but exponents and those of events
   fixed: []  # constants to hold, likewise
   species: null  # those measured, likewise; null takes all that react and can change
   currency:  # names of species that make no edge

@@ -3,6 +3,7 @@
 from nia.simulate.kinetic import steady_state, time_course
 from nia.simulate.measurement import Measurement
 from nia.simulate.model import KineticModel
+from nia.simulate.networks import random_network
 from nia.simulate.reactions import arachidonic_acid, load_reactions
 from nia.simulate.sbml import load_sbml
 
@@ -12,6 +13,7 @@ __all__ = [
     "arachidonic_acid",
     "load_reactions",
     "load_sbml",
+    "random_network",
     "steady_state",
     "time_course",
 ]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from nia.arrays import Floats
 from nia.dataset import Dataset
-from nia.errors import InputError, NotApplicable, require
+from nia.errors import InputError, NotApplicable, listed, require
 from nia.notes import Note
 from nia.parallel import parallel_map
 from nia.seeds import stream
@@ -71,12 +71,12 @@ class _Sampler:
             if self.failures.total() >= MIN_FAILURES + MAX_FAILED_SHARE * self.drawn:
                 raise InputError(
                     f"Too many simulations of {self.model.name} failed: of {self.drawn}, "
-                    f"{self.causes()}. Lower dataset.spread, hold sensitive constants with "
-                    "dataset.fixed, or read earlier with simulator=time_course simulator.time=T."
+                    f"{self.causes()}. Read earlier (simulator=time_course dataset.time=T), lower "
+                    "dataset.spread, or for an SBML model choose dataset.fixed and dataset.species."
                 )
 
     def causes(self) -> str:
-        return " and ".join(f"{count} {cause}" for cause, count in self.failures.items())
+        return listed((f"{count} {cause}" for cause, count in self.failures.most_common()), 3)
 
     def burn_in(self) -> None:
         def read(solver: Solver) -> Floats:

@@ -6,14 +6,20 @@ from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
-from nia.data.cells import read_cells
+import numpy as np
+import pandas as pd
+
+from nia.data.cells import File
+from nia.data.numbers import MISSING, TEXT, Decimal, Numbers
 from nia.errors import InputError, listed, require, unknown
 from nia.notes import Note
+from nia.simulate.constants import Sbml
 from nia.simulate.model import Conditions, KineticModel
-from nia.simulate.sbml import Sbml, from_document
+from nia.simulate.sbml import from_document
 
 CONSTANTS = ("V", "Km", "k", "Keq", "Ki")
 COLUMNS = ("substrate", "product", "inhibitor", *CONSTANTS)
+_HEADINGS = {"vmax": "V"} | {c.casefold() + plural: c for c in COLUMNS for plural in ("", "s")}
 
 
 @dataclass(frozen=True)
@@ -94,51 +100,63 @@ def _add_reaction(model: Sbml, identifier: str, step: Step, ids: Mapping[str, st
             create().setSpecies(ids[name])
     law = reaction.createKineticLaw()
     law.setMath(libsbml.parseL3Formula(step.formula(ids)))
-    for name, value in step.constants.items():
+    for name, value in sorted(step.constants.items()):  # so that no draw follows column order
         parameter = law.createParameter()
         parameter.setId(name)
         parameter.setValue(float(value))
 
 
-def read_steps(path: Path) -> list[Step]:
+def read_steps(path: Path, decimal: Decimal = "auto") -> list[Step]:
     """One step a row, under the headings in COLUMNS. Other columns are for the reader."""
-    header, *rows = read_cells(path).to_numpy().tolist()
-    spelling = {spelt: c for c in COLUMNS for spelt in (c.casefold(), f"{c.casefold()}s")}
-    columns = [(spelling | {"vmax": "V"}).get(cell.casefold(), "") for cell in header]
+    table = File(path).table()
+    header, body = table.row(0), table.part(slice(1, None))
+    columns = [_HEADINGS.get(cell.casefold(), "") for cell in header]
     require(
-        {"substrate", "product"} <= set(columns) and rows,
-        f"{path.name} needs a row for each reaction under the headings substrate, product and "
+        {"substrate", "product"} <= set(columns) and len(body.rows),
+        f"{path} needs a row for each reaction under the headings substrate, product and "
         f"either V and Km or k. Its headings are: {listed(header)}.",
     )
     for column in COLUMNS:
-        require(columns.count(column) < 2, f"{path.name} has two columns for {column}.")
-    return [_step(dict(zip(columns, row, strict=True)), path) for row in rows]
+        require(columns.count(column) < 2, f"{path} has two columns for {column}.")
+    numbers = Numbers(table.words, decimal)
+    numeric = body.part(columns=[j for j, column in enumerate(columns) if column in CONSTANTS])
+    values, kinds = numbers.values(numeric), numbers.kinds(numeric)
+    for i, j in np.argwhere((kinds == TEXT) | np.isinf(values)):
+        raise InputError(f"{numeric.place(i, j)}: '{numeric.row(i)[j]}' is not a number.")
+    constants = pd.DataFrame(values, columns=[c for c in columns if c in CONSTANTS])
+    text = np.where(numbers.kinds(body) == MISSING, "", body.text())
+    steps = []
+    for i, line in enumerate(body.rows):
+        row = dict(zip(columns, text[i], strict=True))
+        sides = _side(row["substrate"]), _side(row["product"])
+        try:
+            steps.append(
+                Step(*sides, constants.loc[i].dropna().to_dict(), row.get("inhibitor", ""))
+            )
+        except InputError as error:
+            raise InputError(f"{path}, row {line}: {error}") from None
+    _require_one_spelling(steps, path)
+    return steps
 
 
-def _step(row: Mapping[str, str], path: Path) -> Step:
-    try:
-        constants = {name: _number(name, row[name]) for name in CONSTANTS if _filled(row, name)}
-        inhibitor = row["inhibitor"] if _filled(row, "inhibitor") else ""
-        return Step(_side(row, "substrate"), _side(row, "product"), constants, inhibitor)
-    except InputError as error:
-        equation = f"{row['substrate']} -> {row['product']}".strip()
-        raise InputError(f"In {path.name}, reaction '{equation}': {error}") from None
-
-
-def _filled(row: Mapping[str, str], column: str) -> bool:
-    return row.get(column, "") not in ("", "-", "NA")
-
-
-def _side(row: Mapping[str, str], column: str) -> tuple[str, ...]:
+def _side(text: str) -> tuple[str, ...]:
     """'A + B', where the spaces tell the plus from that of NAD+."""
-    return tuple(re.split(r"\s+\+\s+", row[column])) if _filled(row, column) else ()
+    return tuple(re.split(r"\s+\+\s+", text)) if text else ()
 
 
-def _number(name: str, text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        raise InputError(f"{name} must be a number such as 0.25, not '{text}'.") from None
+def _require_one_spelling(steps: Sequence[Step], path: Path) -> None:
+    """A slip of the keyboard would silently cut the pathway in two."""
+    names = dict.fromkeys(s for step in steps for s in (*step.substrates, *step.products))
+    first: dict[str, str] = {}
+    for name in names:
+        other = first.setdefault("".join(name.casefold().split()), name)
+        require(
+            other == name, f"{path} has both '{other}' and '{name}'. Spell one species one way."
+        )
+        require(
+            "+" not in name or not set(map(str.strip, name.split("+"))) & set(names) - {name[:-1]},
+            f"{path}: write '{name}' with a space on each side of the plus.",
+        )
 
 
 def load_reactions(
@@ -148,10 +166,11 @@ def load_reactions(
     spread: float = 0.1,
     burn_in: float = 0.0,
     conditions: Conditions | None = None,
+    decimal: Decimal = "auto",
 ) -> KineticModel:
     """A model from a reaction table. Species not in `initial` start at 0."""
     path = Path(path).expanduser()
-    model = from_steps(read_steps(path), initial or {}, path.stem, time, spread)
+    model = from_steps(read_steps(path, decimal), initial or {}, path.stem, time, spread)
     return replace(model, burn_in=burn_in).with_conditions(conditions or {})
 
 

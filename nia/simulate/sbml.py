@@ -1,14 +1,13 @@
 """Kinetic models from SBML."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
 
-from nia.errors import InputError, listed, require, unknown
+from nia.errors import InputError, listed, require
 from nia.notes import Note
+from nia.simulate.constants import Sbml, initialising, matching, promote, varied
 from nia.simulate.model import Conditions, KineticModel, Reaction
 from nia.simulate.pathway import Arc, pathway
 
@@ -16,21 +15,23 @@ CURRENCY = (
     *("ATP", "ADP", "AMP", "NAD", "NAD+", "NADH", "NADP", "NADP+", "NADPH", "FAD", "FADH2"),
     *("CoA", "Pi", "PPi", "H2O", "H+", "O2", "CO2"),
 )
-Sbml = Any  # libSBML has no type information
 
 
 def load_sbml(
     path: Path,
     time: float = 100.0,
     spread: float = 0.1,
-    vary: Sequence[str] = ("*",),
+    vary: Sequence[str] | None = None,
     fixed: Sequence[str] = (),
     species: Sequence[str] | None = None,
     currency: Sequence[str] = CURRENCY,
     burn_in: float = 0.0,
     conditions: Conditions | None = None,
 ) -> KineticModel:
-    """Read a model. `vary`, `fixed` and `species` hold ids, names or patterns such as `Km*`."""
+    """Read a model. `vary`, `fixed` and `species` hold ids, names or patterns such as `Km*`.
+
+    By default all constants vary but exponents and those of events.
+    """
     import libsbml
 
     path = Path(path).expanduser()
@@ -50,7 +51,7 @@ def from_document(
     name: str,
     time: float,
     spread: float,
-    vary: Sequence[str] = ("*",),
+    vary: Sequence[str] | None = None,
     fixed: Sequence[str] = (),
     species: Sequence[str] | None = None,
     currency: Sequence[str] = (),
@@ -58,12 +59,13 @@ def from_document(
     """Takes over `document`, whose parameters all become global so that a sample can set them."""
     import libsbml
 
+    if document.getModel().getNumFunctionDefinitions():  # which may hide that one is an exponent
+        document.convert(libsbml.SBMLFunctionDefinitionConverter().getDefaultProperties())
     model = document.getModel()
     _require_kinetics(model, name)
     labels = _labels(model)
     taken = {element.getId() for element in model.getListOfAllElements()}
-    reactions = tuple(_open_up(model, reaction, labels, taken) for reaction in model.reactions)
-    varied = _varied(model, reactions, vary, fixed)
+    reactions = tuple(_reaction(model, reaction, labels, taken) for reaction in model.reactions)
 
     left_out = {entry.casefold() for entry in currency}
     carriers = [s.id for s in model.species if _carries(model, s)]
@@ -71,7 +73,7 @@ def from_document(
     reacting = {part.species for r in model.reactions for part in (*r.reactants, *r.products)}
     measured = [s for s in nodes if s in reacting]
     if species is not None:
-        measured = _matching(species, {s: (s, label) for s, label in labels.items()}, "species")
+        measured = matching(species, {s: (s, label) for s, label in labels.items()}, "species")
     require(len(measured) >= 2, f"A network needs 2 measured species; {name} has {len(measured)}.")
     arcs = [(labels[a], labels[b]) for a, b in _arcs(model, set(nodes))]
     network = pathway(arcs, [labels[s] for s in measured if s in nodes], f"reactions of {name}")
@@ -81,11 +83,12 @@ def from_document(
         name,
         libsbml.writeSBMLToString(document),
         reactions,
-        varied,
+        varied(model, reactions, vary, fixed),
         {s: labels[s] for s in measured},
         network,
         spread,
         time,
+        initialising=initialising(model),
         notes=(note,) if dropped else (),
     )
 
@@ -110,95 +113,14 @@ def _labels(model: Sbml) -> dict[str, str]:
     return {s: name if uses[name] == 1 else f"{name} ({s})" for s, name in names.items()}
 
 
-def _open_up(model: Sbml, reaction: Sbml, labels: Mapping[str, str], taken: set[str]) -> Reaction:
-    """Make the reaction's local parameters global, and put a factor `rate` on its law."""
-    import libsbml
-
-    def add(name: str, value: float) -> str:
-        identifier = f"{reaction.id}_{name}"
-        while identifier in taken:
-            identifier += "_"
-        taken.add(identifier)
-        parameter = model.createParameter()
-        parameter.setId(identifier)
-        parameter.setValue(value)
-        parameter.setConstant(True)
-        return identifier
-
-    law = reaction.getKineticLaw()
-    constants = {s: s for s in _symbols(law.getMath()) if _is_constant(model, s)}
-    while law.getNumParameters():
-        local = (law.removeLocalParameter if model.getLevel() > 2 else law.removeParameter)(0)
-        constants[local.id] = add(local.id, local.value)
-        law.renameSIdRefs(local.id, constants[local.id])
-    factor = "rate"
-    while factor in constants:  # the law has a constant of that name
-        factor += "_"
-    constants[factor] = add(factor, 1.0)
-    model.getParameter(constants[factor]).setName(_FACTOR)
-    product = libsbml.ASTNode(libsbml.AST_TIMES)
-    product.addChild(libsbml.parseL3Formula(constants[factor]))
-    product.addChild(law.getMath().deepCopy())
-    law.setMath(product)
+def _reaction(model: Sbml, reaction: Sbml, labels: Mapping[str, str], taken: set[str]) -> Reaction:
     substrates, products = (
         tuple(labels[part.species] for part in side)
         for side in (reaction.reactants, reaction.products)
     )
-    return Reaction(reaction.id, reaction.name, substrates, products, constants)
-
-
-_FACTOR = "factor on the whole rate"
-
-
-def _symbols(math: Sbml) -> Iterator[str]:
-    if math.isName():
-        yield math.getName()
-    for i in range(math.getNumChildren()):
-        yield from _symbols(math.getChild(i))
-
-
-def _is_constant(model: Sbml, symbol: str) -> bool:
-    """A parameter that nothing computes. Many files do not mark theirs `constant`."""
-    return (
-        model.getParameter(symbol) is not None
-        and model.getRuleByVariable(symbol) is None
-        and model.getInitialAssignment(symbol) is None
-        and not any(event.getEventAssignment(symbol) for event in model.events)
+    return Reaction(
+        reaction.id, reaction.name, substrates, products, promote(model, reaction, taken)
     )
-
-
-def _varied(
-    model: Sbml, reactions: Sequence[Reaction], vary: Sequence[str], fixed: Sequence[str]
-) -> tuple[str, ...]:
-    local = {parameter: name for r in reactions for name, parameter in r.constants.items()}
-    aliases = {
-        p.id: (p.id, p.name, local.get(p.id, ""))
-        for p in model.parameters
-        if p.name != _FACTOR and _is_constant(model, p.id)
-    }
-    held = set(_matching(fixed, aliases, "constant"))
-    chosen = _matching(vary, aliases, "constant") if aliases else []
-    varied = tuple(p for p in chosen if p not in held and model.getParameter(p).value != 0)
-    require(varied, "No constant varies, so all samples would be alike. Check vary and fixed.")
-    return varied
-
-
-def _matching(
-    patterns: Sequence[str], aliases: Mapping[str, tuple[str, ...]], kind: str
-) -> list[str]:
-    """The keys, in their own order, that go by a name which one of the patterns fits."""
-    found: set[str] = set()
-    for pattern in patterns:
-        fitting = [key for key, names in aliases.items() if pattern in names] or [
-            key
-            for key, names in aliases.items()
-            if any(fnmatchcase(name.casefold(), pattern.casefold()) for name in names)
-        ]
-        if not fitting:
-            every = dict.fromkeys(name for names in aliases.values() for name in names if name)
-            raise unknown(kind, pattern, every)
-        found.update(fitting)
-    return [key for key in aliases if key in found]
 
 
 def _carries(model: Sbml, species: Sbml) -> bool:

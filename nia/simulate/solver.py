@@ -1,17 +1,20 @@
 """One run of a model's differential equations, through libRoadRunner."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
-from nia.arrays import Floats
-from nia.errors import InputError
+from nia.arrays import Bools, Floats
+from nia.errors import InputError, listed
 from nia.simulate.model import KineticModel
 
 RELATIVE_TOLERANCE = 1e-7
-NEGLIGIBLE = 1e-22  # of the largest starting level; real levels go down to 1e-20 of it
+ABSOLUTE_TOLERANCE = 1e-22  # real levels go down to 1e-17; the solver scales this by the start
+ROUNDING = 1e-12  # of the largest level: less than this below 0 counts as 0
 SETTLED = 1e-5
 MAX_STEPS = 50_000
+MAX_SETTLING_STEPS = 10_000  # a round; only an oscillation takes more
 HORIZONS = 10.0 ** np.arange(-2, 13)
 
 
@@ -27,32 +30,33 @@ class Solver:
 
         roadrunner.Logger.setLevel(roadrunner.Logger.LOG_FATAL)
         try:
-            self._runner = roadrunner.RoadRunner(model.sbml)
+            self._runner = runner = roadrunner.RoadRunner(model.sbml)
         except RuntimeError as error:
             cause = str(error).split(", at ")[0].strip()
             raise InputError(f"libRoadRunner cannot simulate {model.name}: {cause}") from None
-        self._state = self._runner.model
-        self._position = {p: i for i, p in enumerate(self._state.getGlobalParameterIds())}
-        self._varied = self._positions(model.varied)
-        self._measured = [f"[{species}]" for species in model.measured]
+        self._model, self._state = model, runner.model
+        self._parameters = {p: i for i, p in enumerate(self._state.getGlobalParameterIds())}
         self._nominal: Floats = self._state.getGlobalParameterValues()
-        self._settable = self._positions(
-            {*model.varied, *(p for factors in model.conditions.values() for p in factors)}
-        )
-        self._runner.timeCourseSelections = self._measured
-        self._runner.integrator.relative_tolerance = RELATIVE_TOLERANCE
-        self._runner.integrator.absolute_tolerance = NEGLIGIBLE
-        self._runner.integrator.maximum_num_steps = MAX_STEPS
+        self._varied = self._positions(model.varied)
+        changed = (parameter for factors in model.conditions.values() for parameter in factors)
+        self._settable = self._positions(dict.fromkeys([*model.varied, *changed]))
+        runner.timeCourseSelections = [f"[{species}]" for species in model.measured]
+        self._floor = 10 * ABSOLUTE_TOLERANCE * np.maximum(runner.getSelectedValues(), 1)
+        runner.integrator.relative_tolerance = RELATIVE_TOLERANCE
+        runner.integrator.absolute_tolerance = ABSOLUTE_TOLERANCE
+        runner.integrator.maximum_num_steps = MAX_STEPS
         self.start: Floats | None = None  # amounts that replace the model's initial ones
 
-    def _positions(self, parameters):
-        return np.array([self._position[p] for p in parameters], dtype=np.int32)
+    def _positions(self, parameters: Iterable[str]) -> NDArray[np.int32]:
+        return np.array([self._parameters[p] for p in parameters], dtype=np.int32)
 
     def prepare(self, draw: Floats, factors: Mapping[str, float]) -> None:
         """Go back to time 0, with the varied constants times `draw` and some times `factors`."""
         values = self._nominal.copy()
         values[self._varied] *= draw
         values[self._positions(factors)] *= list(factors.values())
+        for parameter in self._model.initialising:  # the slow way, which initial assignments see
+            self._state.setValue(f"init({parameter})", values[self._parameters[parameter]])
         self._runner.resetAll()
         self._state.setGlobalParameterValues(self._settable, values[self._settable])
         if self.start is not None:
@@ -63,30 +67,42 @@ class Solver:
         return amounts
 
     def run_to(self, time: float) -> Floats:
-        """The measured concentrations at `time`."""
+        """The measured concentrations at `time`. What the solver cannot tell from 0 is 0."""
+        points = () if self._runner.integrator.variable_step_size else (2,)
         try:
-            levels = np.array(self._runner.simulate(self._state.getTime(), time, 2))[-1]
+            levels = np.asarray(self._runner.simulate(self._state.getTime(), time, *points))[-1]
         except RuntimeError:
             raise Failure("could not be integrated") from None
-        if not np.isfinite(levels).all():
-            raise Failure("gave missing or infinite levels")
-        if levels.min() < -1e3 * NEGLIGIBLE:
-            raise Failure("gave negative levels")
-        return np.where(levels > 10 * NEGLIGIBLE, levels, 0.0)
+        self._refuse(~np.isfinite(levels), "gave no finite level of")
+        self._refuse(levels < -self._floor - ROUNDING * levels.max(), "gave a negative level of")
+        return np.where(levels > self._floor, levels, 0.0)
 
     def settle(self) -> Floats:
         """Integrate, ten times longer each round, until levels stand and fluxes balance."""
-        before = np.inf
+        self._runner.integrator.variable_step_size = True  # a row a step, so steps can be capped
+        self._runner.integrator.max_output_rows = MAX_SETTLING_STEPS
+        before = np.full(len(self._floor), np.inf)
         for time in HORIZONS:
             levels = self.run_to(time)
-            if np.allclose(levels, before, SETTLED, 0) and self._balanced(time):
-                return levels
+            moving = ~np.isclose(before, levels, SETTLED, 0)
+            if self._state.getTime() < time * (1 - SETTLED):
+                raise Failure("kept oscillating")
+            if not moving.any() and not (moving := self._unbalanced(levels, time)).any():
+                break
             before = levels
-        raise Failure("reached no steady state")
+        self._refuse(moving, "reached no steady state of")
+        return levels
 
-    def _balanced(self, time: float) -> bool:
-        """Whether each species' net rate is a negligible share of the flux through it."""
+    def _unbalanced(self, levels: Floats, time: float) -> Bools:
+        """The species whose net rate is more than a negligible share of the flux through them."""
         matrix, rates = self._runner.getFullStoichiometryMatrix(), self._state.getReactionRates()
-        matrix = np.asarray(matrix)
-        turnover = np.abs(matrix) @ np.abs(rates) + np.abs(self.amounts()) / time
-        return bool((np.abs(matrix @ rates) <= SETTLED * turnover + NEGLIGIBLE).all())
+        rows = dict(zip(matrix.rownames, np.asarray(matrix), strict=True))
+        fluxes = np.array([rows.get(s, 0) * rates for s in self._model.measured])
+        turnover = np.abs(fluxes).sum(axis=1) + levels / time
+        unbalanced: Bools = (np.abs(fluxes.sum(axis=1)) > SETTLED * turnover) & (levels > 0)
+        return unbalanced
+
+    def _refuse(self, faulty: Bools, fault: str) -> None:
+        if faulty.any():
+            names = np.array(list(self._model.measured.values()))[faulty]
+            raise Failure(f"{fault} {listed(names, 3)}")
