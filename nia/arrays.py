@@ -51,7 +51,7 @@ def pair_ends(index: Array, p: int) -> tuple[Ints, Ints]:
 
 def standardise(x: Floats) -> Floats:
     """Columns with mean 0 and sample standard deviation 1; a constant column becomes 0."""
-    centred = x - x.mean(axis=0)
+    centred: Floats = x - x.mean(axis=0)
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(x) - 1))
     centred /= np.where(varies(x), spread, np.inf)
     return centred

@@ -46,11 +46,11 @@ class Study:
 
     @cached_property
     def prior_labels(self) -> Labels | None:
-        return self.prior and self.prior.labels(self.samples.names)
+        return self.prior.labels(self.samples.names) if self.prior else None
 
     @cached_property
     def reference_labels(self) -> Labels | None:
-        return self.reference and self.reference.labels(self.samples.names)
+        return self.reference.labels(self.samples.names) if self.reference else None
 
     def check(self, n: int | None = None) -> None:
         """Refuse, before any work, what cannot run on `n` samples (all, by default)."""

@@ -71,7 +71,7 @@ class Store:
             while True:
                 name = next(names)
                 if not (found := client.get_experiment_by_name(name)):
-                    files = self.file and (self.file.parent / "mlartifacts").as_uri()
+                    files = (self.file.parent / "mlartifacts").as_uri() if self.file else None
                     try:
                         return str(client.create_experiment(name, files))
                     except MlflowException:  # another sweep may just have made it on the server

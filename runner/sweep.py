@@ -136,9 +136,9 @@ class Sweep:
             finally:
                 display.stop()
                 failures = [
-                    (job.record, ending)
+                    (job.record, end)
                     for job in self.jobs
-                    if (ending := self.endings.get(job.record.folder)) and ending.state != "done"
+                    if (end := self.endings.get(job.record.folder)) and end.state != "done"
                 ]
                 finished = folders.stored(record.folder) or record
                 display.results(finished, failures)

@@ -35,9 +35,9 @@ def clr_pairs(scores: Floats) -> Floats:
     for i in range(p):
         own_mean, own_inverse = mean[i], inverse[i]
         for k in range(p - 1 - i):
-            j = np.uint64(i + 1 + k)
-            across = max(abs(scores[i, j]) - own_mean, 0.0) * own_inverse
-            down = max(abs(scores[i, j]) - mean[j], 0.0) * inverse[j]
+            other = np.uint64(i + 1 + k)  # unsigned, which spares numba a check on each index
+            across = max(abs(scores[i, other]) - own_mean, 0.0) * own_inverse
+            down = max(abs(scores[i, other]) - mean[other], 0.0) * inverse[other]
             pairs[np.uint64(filled + k)] = across * across + down * down
         filled += p - 1 - i
     return np.sqrt(pairs)

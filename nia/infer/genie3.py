@@ -32,12 +32,12 @@ def importances(x: Floats, trees: int, rng: np.random.Generator) -> Floats:
     place = np.argsort(order, axis=1).astype(np.uint32)
     # Rounding to single precision absorbs the last-bit effects of a change of units.
     targets = (standardise(x).T * np.sqrt(n / (n - 1))).astype(np.float32, order="C")
-    seeds = rng.integers(2**64, size=p, dtype=np.uint64)
+    seeds: Array = rng.integers(2**64, size=p, dtype=np.uint64)
 
     def grow(target: int) -> Floats:
         return _forest(targets[target], target, rank, order, place, trees, seeds[target])
 
-    return np.array(list(parallel_map(grow, range(p), "Forests"))) / (n * trees)
+    return np.array([forest / (n * trees) for forest in parallel_map(grow, range(p), "Forests")])
 
 
 @inlined
@@ -70,9 +70,9 @@ def _forest(
             row, state = _random_below(n, state)
             weight[row] += 1
         size = 0
-        for row in range(n):
-            rows[size] = row
-            size += weight[row] > 0
+        for i in range(n):
+            rows[size] = i
+            size += weight[i] > 0
         stack[0, 0], stack[0, 1], depth = 0, size, 1
         while depth:
             depth -= 1

@@ -58,7 +58,7 @@ class PartialCorrelation(Method):
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
         r = cosine(samples.x - samples.x.mean(axis=0))
         if self.pseudo_inverse:
-            return Fit(partial_correlations(np.linalg.pinv(r, _COLLINEAR, hermitian=True)))
+            return Fit(partial_correlations(linalg.pinvh(r, rtol=_COLLINEAR)))
         self.check(samples.n - samples.lost_df, samples.p)
         try:
             precision = invert(r)

@@ -133,7 +133,7 @@ def test_the_benchmark_matches_independent_software(nia, shared, tmp_path):
     slow = ["nia=pclrc_pearson,genie3", "nia.resamples=200", "nia.trees=50", "task.n_samples=20"]
     nia(*common, *slow, "task.repetitions=40", "hydra.sweep.dir=slow")
     found = pd.concat([summary(tmp_path / "fast"), summary(tmp_path / "slow")])
-    found = found.query("state == 'done'").set_index(["nia", "task.n_samples"])
+    found = found.query("state == 'done'").set_index(["nia", "n_samples"])
     tolerance = pd.Series({"auroc": 0.03, "aupr": 0.03, "mcc": 0.03, "fdr": 0.06, "fnr": 0.06})
     error = found[tolerance.index] - expected.loc[found.index, tolerance.index].to_numpy()
     assert len(error) == 30
