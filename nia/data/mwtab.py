@@ -20,8 +20,11 @@ def read_mwtab(file: File, request: Request) -> Parts:
     grid = Grid.from_rows(str(file.path), (line.split("\t") for line in lines))
     grid = replace(grid, lengths=None)  # the format leaves out trailing empty cells
     data = _block(grid, r"(?:MS|NMR)_(?:METABOLITE|BINNED)_DATA")
-    if data is None:
-        raise InputError(f"{file.path} has no block of measurements; they may be in another file.")
+    if data is None or data.shape[1] < 2:
+        raise InputError(
+            f"{file.path} has no tab-separated block of measurements. Use the mwTab file as it "
+            "was downloaded; an untargeted study may keep its values in a second file."
+        )
     data = data.part([i for i, head in enumerate(data.column(0)) if head.casefold() != "factors"])
     ids, names = data.row(0)[1:], data.column(0)[1:]
     features = _annotations(grid, names)

@@ -92,6 +92,8 @@ def test_mwtab_brings_factors_and_annotations(tmp_path):
     assert data.samples["Dose"].tolist() == [1, 2, 3]
     assert data.samples.loc["s1", "Weight"] == 61.5
     assert data.features["kegg_id"].tolist() == ["C1", "C2"]
+    with pytest.raises(InputError, match="no tab-separated block"):
+        load_table(saved(tmp_path, MWTAB.replace("|", ";")))
     with pytest.raises(InputError, match="truncated"):
         load_table(saved(tmp_path, MWTAB[: MWTAB.index("c|4")]))
 
