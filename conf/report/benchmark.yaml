@@ -112,8 +112,8 @@ figures:
     kind: network
     title: Where the network is wrong
     caption: >-
-      The reference network, each feature coloured by its mean PageRank error at the largest sample
-      size: red is underestimated and blue overestimated.
+      The reference network, each feature coloured by its mean PageRank error: red is
+      underestimated and blue overestimated.
     table: reference_edges
     where: {n_samples: highest}
     nodes: node_errors

@@ -32,7 +32,14 @@ figures:
     band: [low, high]
     overlay: full_data
     names: {mean: Overlap (−log10 p), full_data: All samples}
-    marks: [{table: cutoff_marks, x: n_edges, label: "{label}"}]
+    marks:
+      - &lines
+        table: cutoff_marks
+        x: n_edges
+        where: {label: {without: &interval ["interval, strict", "interval, loose"]}}
+        label: "{label}"
+      - &span {table: cutoff_marks, x: n_edges, where: {label: *interval}, span: true, label: 95% of optima}
+    facet: nia
     order: 30
     optional: true
   overlap_by_cutoff:
@@ -40,7 +47,7 @@ figures:
     title: Overlap with the prior, by cutoff
     x: cutoff
     x_scale: linear
-    marks: [{table: cutoff_marks, x: cutoff, label: "{label}"}]
+    marks: [{<<: *lines, x: cutoff}, {<<: *span, x: cutoff}]
   discoveries:
     kind: table
     title: The best edges that the prior lacks

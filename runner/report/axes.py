@@ -9,12 +9,13 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from runner.report.canvas import Canvas, Panel
-from runner.report.grammar import COLOURS, Chart, Mark, Range, Scale
-from runner.report.palette import DASHES, INK, Palette
+from runner.report.grammar import COLOURS, Chart, Heatmap, Mark, Range, Scale
+from runner.report.palette import DASHES, GREY, INK, Look, Palette
 from runner.report.tables import Absent, groups, matching, need, need_amounts
 from runner.report.wording import fields, fill, tick
 
-MARK_COLOURS = [INK, COLOURS["red"], COLOURS["purple"], COLOURS["brown"], COLOURS["green"]]
+HEATMAP_INKS = [COLOURS["red"], COLOURS["orange"], COLOURS["pink"]]
+INKS = [INK, COLOURS["red"], COLOURS["purple"], COLOURS["brown"], COLOURS["green"]]
 
 
 def present(rows: pd.DataFrame, ys: Sequence[str], canvas: Canvas) -> list[str]:
@@ -39,7 +40,7 @@ def set_axis(axis: Axis, name: str, scale: Scale, limits: Range, ticks: Any = ()
         axis.set_minor_locator(NullLocator())
     span = high / max(low, axis.get_minpos())
     if scale == "linear" or (scale == "log" and span < 5):
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6 if letter == "x" else 7, steps=[1, 2, 5, 10]))
     elif scale == "log" and span < 1000:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if span < 100 else (1, 3)))
     if scale == "log" and 1 < len(ticks) <= 8:
@@ -56,6 +57,10 @@ def share(panels: Sequence[Panel], letter: str, spec: Chart) -> None:
     """Give the facets of one `y` the same range, so that they can be compared by eye."""
     for y in {panel.y for panel in panels if not spec.free}:
         alike = [getattr(panel.axes, f"{letter}axis") for panel in panels if panel.y == y]
+        data = np.array([axis.get_data_interval() for axis in alike])
+        for axis in alike:  # so that margins are those of the whole range
+            axis.set_data_interval(data[:, 0].min(), data[:, 1].max())
+            axis.axes.autoscale_view()
         views = np.array([axis.get_view_interval() for axis in alike if axis.axes.has_data()])
         for axis in alike if len(views) else []:
             axis.axes.set(**{f"{letter}lim": (views[:, 0].min(), views[:, 1].max())})
@@ -66,7 +71,7 @@ class Marks:
 
     def __init__(self, canvas: Canvas, spec: Chart, palette: Palette | None = None) -> None:
         self.canvas, self.spec, self.palette = canvas, spec, palette
-        self._looks: dict[str, dict[str, Any]] = {}
+        self._labels: list[str] = []
 
     def draw(self, panel: Panel, turned: bool = False) -> None:
         """`turned` is for charts whose `y` runs across."""
@@ -98,30 +103,51 @@ class Marks:
         return rows.assign(**at).replace([np.inf, -np.inf], np.nan).dropna(subset=list(at))
 
     def _draw(self, panel: Panel, mark: Mark, label: str, rows: pd.DataFrame, turned: bool) -> None:
-        number = len(self._looks)
-        look = self._looks.setdefault(
-            label,
-            {
-                "linestyle": DASHES[1 + number % (len(DASHES) - 1)] if label else "-",
-                "color": INK if self.palette else MARK_COLOURS[number % len(MARK_COLOURS)],
-                "linewidth": 1.0 if label else 0.7,
-            },
-        )
-        if mark.x is not None and mark.y is not None:
-            curve = rows.groupby("_y")["_x"].mean()
-            look |= {"color": COLOURS["red"], "linewidth": 1.8}
-            panel.axes.plot(curve, curve.index, **look)
-        elif turned and mark.y is None:
+        axes, is_curve = panel.axes, mark.x is not None and mark.y is not None
+        column, upright = "_x" if mark.y is None else "_y", turned or mark.y is None
+        if turned and mark.x is not None:  # that axis holds categories
             return
-        else:
-            column = "_x" if mark.y is None else "_y"
-            line = panel.axes.axvline if turned or mark.y is None else panel.axes.axhline
-            colour = self.canvas.colour if self.canvas.colour in rows else None
-            series = [(key, part[column].mean()) for key, part in groups(rows, [colour])]
-            if colour and self.palette and not np.allclose([at for _, at in series], series[0][1]):
-                for key, at in series:
-                    line(at, **look).set_color(self.palette.colour(key[colour]))
+        look = self._look(label, mark.span, is_curve)
+        for ink, part in self._series(panel, rows, column):
+            own: Look = look | {"color": ink or look["color"]}
+            if is_curve and isinstance(self.spec, Heatmap):  # one x for each of its rows
+                curve = part.groupby("_y")["_x"].mean()
+                axes.plot(curve, curve.index, **own)
+            elif is_curve:
+                axes.plot(part.groupby("_x")["_y"].mean(), **own)
+            elif mark.span:
+                ends = part[column].min(), part[column].max()
+                (axes.axvspan if upright else axes.axhspan)(*ends, **own).set_linewidth(0)
             else:
-                line(rows[column].mean(), **look)
+                (axes.axvline if upright else axes.axhline)(part[column].mean(), **own)
         if label:
             self.canvas.key(label, **look)
+
+    def _series(
+        self, panel: Panel, rows: pd.DataFrame, column: str
+    ) -> list[tuple[str | None, pd.DataFrame]]:
+        """The rows of each coloured series with its colour, unless the mark is common to all."""
+        colour = self.canvas.colour
+        if self.palette and colour and colour in rows:
+            parts = groups(rows, [colour])
+            means = [part[column].mean() for _, part in parts]
+            if len(parts) < panel.rows[colour].nunique() or not np.allclose(
+                means, means[0], atol=0
+            ):
+                return [(self.palette.colour(key[colour]), part) for key, part in parts]
+        return [(None, rows)]
+
+    def _look(self, label: str, is_span: bool, is_curve: bool) -> Look:
+        if is_span:
+            return {"color": GREY, "alpha": 0.25, "linewidth": 8, "zorder": 0.6}
+        if not label:
+            return {"color": INK, "linewidth": 0.7}
+        if label not in self._labels:
+            self._labels.append(label)
+        number = self._labels.index(label)
+        inks = HEATMAP_INKS if isinstance(self.spec, Heatmap) else [INK] if self.palette else INKS
+        return {
+            "color": inks[number % len(inks)],
+            "linestyle": DASHES[1 + number % (len(DASHES) - 1)],
+            "linewidth": 1.7 if is_curve else 1.0,
+        }

@@ -51,11 +51,11 @@ class Canvas:
         self._legend: dict[str, dict[str, Line2D]] = {}
         self._gradients: dict[str, ScalarMappable] = {}
 
-    def split(self, *shown: str | None, x: str = "", may_colour: bool = True) -> None:
+    def split(self, *shown: str | None, may_colour: bool = True) -> None:
         """Give each swept option that the figure does not show a colour or panels of its own."""
         if self.colour in self.tables.options and self.rows[self.colour].nunique() == 1:
             self.colour = None  # the same in all jobs
-        rest = self.tables.unshown(self.rows, [*self.facets, self.colour, *shown], x)
+        rest = self.tables.unshown(self.rows, [*self.facets, self.colour, *shown])
         rest = [option for option in rest if option not in self.spec.across]
         if rest and may_colour and not self.colour:
             self.colour = rest.pop(0)
@@ -65,7 +65,7 @@ class Canvas:
         """Colours for a column, entered in the legend as lines or markers with this `look`."""
         column = str(cells.name)
         every = self.tables.options.get(column, pd.Series()).dropna()
-        palette = Palette(cells, self.spec.colours, every, smooth)
+        palette = Palette(cells, self.spec.colours, every, smooth, self.spec.ordered)
         if palette.gradient:
             self._gradients[self.names.column(column)] = palette.gradient
         elif look and len(palette.levels) <= MAX_LEGEND:
@@ -89,7 +89,7 @@ class Canvas:
         return self._legend.setdefault(column, {}).setdefault(label, handle)
 
     def panels(self, ys: list[str], size: tuple[float, float], margin: float = 0) -> list[Panel]:
-        """One panel for each facet and each of `ys`; with several of both, a row for each facet."""
+        """One panel for each facet and each of `ys`. `margin` is room for long tick labels."""
         rows = self.rows
         if self.facets and all(is_amount(rows[column]) for column in self.facets):
             rows = rows.sort_values(self.facets, kind="stable")
@@ -98,21 +98,23 @@ class Canvas:
             self.remarks.append(f"Only the first {most} of {len(facets)} facets are drawn.")
             facets = facets[:most]
         count = len(facets) * len(ys)
+        cells = [(facet, y) for facet in facets for y in ys]
         columns = self.spec.columns or _columns(len(facets), len(ys))
+        if not self.spec.columns and 1 < len(facets) <= 4 < len(ys):  # a column for each facet
+            cells, columns = [(facet, y) for y in ys for facet in facets], len(facets)
         columns = min(columns, count)
         lines = math.ceil(count / columns)
-        grow = {1: 1.55, 2: 1.2}.get(columns, 1) if not margin else 1
-        width, height = self.spec.size or (size[0] * grow, size[1] * (grow if lines == 1 else 1))
+        wider, taller = ({1: (1.8, 1.45), 2: (1.25, 1.1)} if not margin else {}).get(
+            columns, (1, 1)
+        )
+        width, height = self.spec.size or (size[0] * wider, size[1] * taller)
         self.figure.set_size_inches(columns * (width + margin), lines * height + 0.15)
         grid = self.figure.add_gridspec(lines, columns)
         panels: list[Panel] = []
-        for setting, part in facets:
-            title = self.names.setting(setting)
-            for y in ys:
-                axes = self.figure.add_subplot(grid[divmod(len(panels), columns)])
-                if title:
-                    axes.set_title(fill(shorten(title, 120), int(width / LETTER / 1.15)))
-                panels.append(Panel(axes, part, self.chosen | setting, y))
+        for (setting, part), y in cells:
+            axes = self.figure.add_subplot(grid[divmod(len(panels), columns)])
+            axes.set_title(fill(shorten(self.names.setting(setting), 120), int(width / LETTER)))
+            panels.append(Panel(axes, part, self.chosen | setting, y))
         return panels
 
     def _fixed_options(self) -> str:
@@ -140,7 +142,7 @@ class Canvas:
             bar.outline.set_visible(False)
             width += 0.9
         width += self._add_legend(height)
-        footnote = [self._fixed_options(), "Simulated data" * self.tables.simulated]
+        footnote = [self._fixed_options(), self.tables.origin]
         if any(footnote):
             said = shorten("  ·  ".join(filter(None, footnote)), 150)
             figure.supxlabel(said, x=0.008, ha="left", fontsize=8, color="#626b78")
@@ -182,7 +184,7 @@ class Canvas:
 
 
 def _columns(facets: int, ys: int) -> int:
-    if facets > 1 and 1 < ys <= 4:
-        return ys
+    if facets > 1 and ys > 1:
+        return ys if ys <= 5 else 3
     count = facets * ys
     return 2 if count == 4 else 4 if count > 9 else min(count, 3)

@@ -22,7 +22,7 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
     need(rows, named)
     need_amounts(rows, [spec.x, spec.point_size])
     ys = present(rows, spec.y, canvas)
-    canvas.split(*named, x=spec.x)
+    canvas.split(*named, spec.x)
     colour, plain = canvas.colour, 38 if len(rows) < 200 else 14
     areas = scaled(rows[spec.point_size], 14, 150) if spec.point_size else plain
     canvas.rows = rows = rows.assign(_area=areas)
@@ -54,11 +54,10 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
                 zorder=3,
             )
         marks.draw(panel)
-        if spec.diagonal and len(points):
-            both = points[[spec.x, panel.y]].to_numpy(dtype=float)
-            both = both[both > 0] if spec.x_scale == "log" else both
-            ends = [both.min(initial=np.inf), both.max(initial=-np.inf)]
-            axes.plot(ends, ends, color=GREY, linewidth=0.9)
+        if spec.diagonal and len(points):  # across all that is drawn, so the two ranges match
+            ends = axes.dataLim.extents
+            low = np.min(axes.dataLim.minpos if "log" in (spec.x_scale, spec.y_scale) else ends)
+            axes.plot([low, max(ends)], [low, max(ends)], color=GREY, linewidth=0.9)
         axes.margins(0.08)
         set_axis(axes.xaxis, names.column(spec.x), spec.x_scale, spec.x_range)
         set_axis(axes.yaxis, names.column(panel.y), spec.y_scale, spec.y_range)
@@ -104,6 +103,8 @@ def histogram(canvas: Canvas, spec: Histogram) -> None:
         floor = (0.6, None) if spec.y_scale == "log" else (None, None)  # so that a count of 1 shows
         limits = floor if spec.y_range == (None, None) else spec.y_range
         set_axis(panel.axes.yaxis, canvas.names.column(panel.y or "count"), spec.y_scale, limits)
+        if spec.y_scale == "linear":
+            panel.axes.locator_params("y", integer=True)
         panel.axes.grid(axis="y")
 
 

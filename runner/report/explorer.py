@@ -13,7 +13,7 @@ from runner.report.tables import Absent, Tables, matching, need
 from runner.report.wording import CENTRALITIES, Names, pretty, shorten
 
 EDGE_PIXELS = 70
-POSITIVE, NEGATIVE = "#aab2bd", "#e58c8c"
+POSITIVE, NEGATIVE = "#8d97a5", "#e07070"
 
 
 def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
@@ -48,7 +48,7 @@ def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
         nodes.index,
         places.round(1).to_dict("records"),
         Palette(shades).of(shades),
-        scaled(np.sqrt(degree), 12, 30),
+        scaled(np.sqrt(degree), 16, 36),
         facts(nodes),
         strict=True,
     ):
@@ -56,19 +56,22 @@ def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
         graph["nodes"].append({"data": data | {"size": size, "facts": about}, "position": place})
     ones = pd.Series(1.0, edges.index)
     negative = edges.get("weight", ones) < 0
-    widths = scaled(edges.get("score", ones), 1, 4)
-    for (source, target), minus, width, about in zip(
-        pairs(edges), negative, widths, facts(edges), strict=True
+    widths = scaled(edges.get("score", ones), 1.6, 5)
+    novel = edges.get("in_prior", ones).eq(False)
+    for (source, target), minus, is_new, width, about in zip(
+        pairs(edges), negative, novel, widths, facts(edges), strict=True
     ):
         data = {"source": ids[source], "target": ids[target], "name": f"{source} – {target}"}
         look = {"colour": NEGATIVE if minus else POSITIVE, "width": width, "facts": about}
-        graph["edges"].append({"data": data | look})
+        graph["edges"].append({"data": data | look, "classes": "novel" * is_new})
 
     remarks = ["Scroll to zoom, drag to move, and hover for details."]
     if spec.node_colour in nodes:
         remarks.append(f"Node colour: {names.column(spec.node_colour).lower()}.")
     if negative.any():
         remarks.append("Red edges are negative associations.")
+    if novel.any():
+        remarks.append("Dashed edges are not in the prior.")
     if total > len(edges):
         remarks.append(f"Only the first {len(edges):,} of {total:,} edges are drawn.")
     return Block(graph=graph, remarks=[*remarks, "Features without edges are not drawn."])

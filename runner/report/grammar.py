@@ -62,6 +62,7 @@ class Node(BaseModel):
 
 class Condition(Node):
     values: Several[Value] | None = None
+    without: Several[Value] = []
     extreme: Literal["highest", "lowest"] | None = None
     min: float | None = None
     max: float | None = None
@@ -93,6 +94,7 @@ class Mark(Rows):
     y: float | str | None = None
     label: Template = ""
     panel: str | None = None
+    span: bool = False
 
     @model_validator(mode="after")
     def _has_position(self) -> "Mark":
@@ -139,6 +141,7 @@ class Drawing(Figure):
     facet: Several[str] = []
     colour: str | None = None
     colours: dict[Value, Annotated[str, AfterValidator(_colour)]] = {}
+    ordered: bool = False
     max_panels: PositiveInt = 60
     columns: PositiveInt | None = None
     size: tuple[PositiveFloat, PositiveFloat] | None = None

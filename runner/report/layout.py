@@ -39,7 +39,8 @@ def _layout(edges: tuple[Edge, ...]) -> pd.DataFrame:
     count, component = csgraph.connected_components(graph, directed=False)
     members = sorted((np.flatnonzero(component == c) for c in range(count)), key=len, reverse=True)
     parts = [_stress(csgraph.shortest_path(graph[m][:, m], directed=False)) for m in members]
-    points = _pack(parts)
+    packings = [_pack(parts, slack) for slack in (1, 1.2, 1.4, 1.7, 2)]
+    points = min(packings, key=lambda packed: (np.ptp(packed, axis=0) / [ASPECT, 1]).max())
     width, height = np.ptp(points, axis=0) + GAP
     points[:, 0] *= np.clip(ASPECT * height / width, 1, 1.5)  # names are wide, and so are pages
     return pd.DataFrame(points, index=names[np.concatenate(members)], columns=["x", "y"])
@@ -69,10 +70,10 @@ def _stress(distance: Array) -> Array:
     return np.asarray(points @ np.linalg.svd(points, full_matrices=False)[2].T)  # long side across
 
 
-def _pack(parts: list[Array]) -> Array:
+def _pack(parts: list[Array], slack: float) -> Array:
     """Set components in rows, the tallest first, filling a landscape rectangle."""
     sizes = np.array([np.ptp(part, axis=0) + GAP for part in parts])
-    width = max(sizes[:, 0].max(), np.sqrt(sizes.prod(axis=1).sum() * ASPECT * 1.15))
+    width = max(sizes[:, 0].max(), np.sqrt(sizes.prod(axis=1).sum() * ASPECT * slack))
     placed = list(parts)
     free = [(0.0, 0.0, width, np.inf)]  # left, top, width and height of each empty rectangle
     for i in np.argsort(-sizes[:, 1], kind="stable"):
@@ -80,6 +81,7 @@ def _pack(parts: list[Array]) -> Array:
         space = min((s for s in free if s[2] >= w and s[3] >= h), key=lambda s: s[3])
         left, top, room, height = space
         free.remove(space)
-        free += [(left + w, top, room - w, h), (left, top + h, room, height - h)]
+        rest = [(left + w, top, room - w, h), (left, top + h, room, height - h)]
+        free += [space for space in rest if min(space[2:]) >= GAP]
         placed[i] = parts[i] - parts[i].min(axis=0) + [left, top]
     return np.asarray(np.vstack(placed) * [1, -1])

@@ -45,7 +45,7 @@ def line(canvas: Canvas, spec: Line) -> None:
     need(rows, [x, spec.style])
     need_amounts(rows, spec.band or ())
     ys, x_scale, x_range = present(rows, spec.y, canvas), spec.x_scale, spec.x_range
-    jobs = groups(rows, [c for c in tables.unshown(rows, [], x) if c not in spec.across])
+    jobs = groups(rows, [c for c in tables.unshown(rows, [x]) if c not in spec.across])
     if all(part[x].nunique() == 1 for _, part in jobs):  # no line would have two points
         swept = [c for c in tables.unshown(rows, [*spec.facet, spec.style]) if c not in spec.across]
         amounts = [c for c in swept if is_amount(rows[c]) and c not in (spec.colour, "seed")]
@@ -53,7 +53,7 @@ def line(canvas: Canvas, spec: Line) -> None:
             varied = spec.colour if spec.colour in swept or not swept else swept[0]
             return bars(canvas, spec.model_copy(update={"x": varied or x, "kind": "interval"}))
         x, x_scale, x_range = amounts[0], "linear", (None, None)
-    canvas.split(spec.style, x=x)
+    canvas.split(spec.style, x)
     if not is_amount(rows[x]):
         canvas.rows = rows = rows.assign(**{x: rows[x].map(canvas.names.value)})
     colour, few = canvas.colour, rows[x].nunique() <= 15

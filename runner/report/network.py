@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.patheffects import withStroke
 
 from nia.arrays import Array
 from runner.report.canvas import Canvas, Panel
@@ -15,7 +16,7 @@ from runner.report.tables import Absent, matching, need, need_amounts
 from runner.report.wording import text
 
 ENDS = ["source", "target"]
-BACKGROUND, EDGE, NODE = "#d5d9df", "#5b6472", "#7f8997"
+BACKGROUND, EDGE, NODE, IDLE = "#dde1e6", "#5b6472", "#6b7584", "#c3c9d1"
 
 
 def network(canvas: Canvas, spec: Network) -> None:
@@ -23,7 +24,7 @@ def network(canvas: Canvas, spec: Network) -> None:
     need_amounts(canvas.rows, [spec.width])
     canvas.split(spec.style, may_colour=False)
     painter = _Painter(canvas, spec)
-    for panel in canvas.panels([""], (3.9, 3.0) if canvas.facets else (5.6, 3.9)):
+    for panel in canvas.panels([""], (3.9, 3.0) if canvas.facets else (4.9, 4.1)):
         painter.paint(panel)
 
 
@@ -91,14 +92,15 @@ class _Painter:
             axes.add_collection(LineCollection(list(_segments(places, ends)), **look))
         nodes = matching(self.nodes, panel.setting).drop_duplicates("node").set_index("node")
         nodes = nodes.reindex(places.index)
-        radii = self._paint_nodes(axes, nodes, places)
+        degree = edges[ENDS].stack().value_counts().reindex(places.index)
+        radii = self._paint_nodes(axes, nodes, places, degree.notna())
         axes.set_aspect("equal", adjustable="datalim")
         axes.set_axis_off()
 
-        interest = edges[ENDS].stack().value_counts().reindex(places.index)
+        interest = degree
         if self.node_palette and self.node_palette.gradient:
             interest = nodes[spec.node_colour].abs()
-        first = interest.sort_values(ascending=False, kind="stable").index[: spec.n_labels]
+        first = interest.dropna().sort_values(ascending=False, kind="stable").index[: spec.n_labels]
         if named := dict.fromkeys([*(end for edge in marked[:12] for end in edge), *first]):
             start, end = _segments(places, pairs(edges.head(300)) + marked).swapaxes(0, 1)
             on_edges = np.linspace(start, end, 14).reshape(-1, 2)
@@ -110,20 +112,25 @@ class _Painter:
     def _edge_look(self, edges: pd.DataFrame) -> Look:
         palette, style = self.edge_palette, self.spec.style
         thin = np.clip(np.sqrt(150 / len(edges)), 0.3, 1)
+        pale = palette and palette.gradient and len(edges) < 150  # white at zero needs an outline
+        outline = [withStroke(linewidth=edges["_width"].max() + 1, foreground=GREY)] if pale else []
         return {
+            "path_effects": outline,
             "colors": palette.of(edges[self.canvas.colour]) if palette else EDGE,
             "linewidths": edges["_width"].to_numpy() * thin * (1 if palette else 0.6),
             "linestyles": [self.dashes.get(text(v), "-") for v in edges[style]] if style else "-",
             "alpha": 0.9 if thin == 1 else 0.6,
         }
 
-    def _paint_nodes(self, axes: Axes, nodes: pd.DataFrame, places: pd.DataFrame) -> pd.Series:
+    def _paint_nodes(
+        self, axes: Axes, nodes: pd.DataFrame, places: pd.DataFrame, joined: pd.Series
+    ) -> pd.Series:
         """Returns each node's radius in points."""
         spec, palette = self.spec, self.node_palette
         square_inches = axes.bbox.width * axes.bbox.height / axes.figure.dpi**2 / len(nodes)
         area = np.clip(square_inches * (330 if palette and not spec.node_size else 110), 4, 90)
         areas = area * nodes.get("_size", pd.Series(1.0, nodes.index)).astype(float).fillna(0.7)
-        shades = palette.of(nodes[spec.node_colour]) if palette else NODE
+        shades = palette.of(nodes[spec.node_colour]) if palette else np.where(joined, NODE, IDLE)
         rim = GREY if palette and palette.gradient else "white"
         axes.scatter(places.x, places.y, areas, shades, edgecolors=rim, linewidths=0.6, zorder=3)
         return np.sqrt(areas) / 2

@@ -58,7 +58,7 @@ def write_report(record: Record, brief: bool = False) -> list[str]:
         record=record,
         blocks=made,
         left_out=left_out,
-        simulated=tables.simulated,
+        origin=tables.origin,
         **(_about_sweep(tables) if tables.is_sweep else _about_run(record)),
     )
     write_text(record.folder / "report.html", page)

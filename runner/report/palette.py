@@ -39,6 +39,7 @@ class Palette:
         fixed: Mapping[str, str] | None = None,
         every: Iterable[Any] = (),
         smooth: bool = False,
+        ordered: bool = False,
     ) -> None:
         fixed = fixed or {}
         first = {key: i for i, key in enumerate(fixed)}
@@ -57,13 +58,13 @@ class Palette:
         keys = list(dict.fromkeys(map(text, [*([] if amounts else every), *self.levels])))
         self._number = {key: i for i, key in enumerate(keys)}
         spare = [colour for colour in DISTINCT if colour not in fixed.values()] or DISTINCT
-        if amounts:
-            spare = [to_hex(colour) for colour in GRADIENT(np.linspace(0, 1, len(keys)))]
+        free = [key for key in keys if key not in fixed]
+        if amounts or ordered:
+            spare = [to_hex(colour) for colour in GRADIENT(np.linspace(0, 1, len(free) or 1))]
         elif set(keys) == {"true", "false"} and not fixed:
             spare = [BLUE, COLOURS["orange"]]
-        free = [key for key in keys if key not in fixed]
         self._colours = {key: spare[i % len(spare)] for i, key in enumerate(free)} | dict(fixed)
-        self._cycle = len(spare)
+        self._rounds = {key: i // len(spare) for i, key in enumerate(free)}
 
     def colour(self, value: Any) -> str:
         if self.gradient and pd.notna(value):
@@ -79,7 +80,7 @@ class Palette:
 
     def dashes(self, value: Any) -> Any:
         """Solid until the colours run out."""
-        return DASHES[self._number.get(text(value), 0) // max(self._cycle, 1) % len(DASHES)]
+        return DASHES[self._rounds.get(text(value), 0) % len(DASHES)]
 
 
 def scaled(cells: pd.Series, low: float, high: float) -> pd.Series:

@@ -29,13 +29,26 @@ def options(record: Record) -> dict[str, Any]:
     }
 
 
+def _independent(sweep: Record) -> list[str]:
+    """The swept options, less those that only follow another, as a simulator does its dataset."""
+    jobs = pd.DataFrame([options(job) for job in sweep.jobs], columns=sweep.swept)
+    kept: list[str] = []
+    for option in sweep.swept:
+        if any(part[option].nunique(dropna=False) > 1 for _, part in groups(jobs, kept)):
+            kept.append(option)
+    return kept
+
+
 class Tables:
     def __init__(self, record: Record, rank_by: Sequence[str] = ()) -> None:
         self.record, self.rank_by = record, rank_by
         self.is_sweep = record.job_folders is not None
         self.jobs = [j for j in record.jobs if j.state == "done"] if self.is_sweep else [record]
-        self.swept = record.swept if self.is_sweep else []
-        self.simulated = record.simulated or any(job.simulated for job in self.jobs)
+        self.swept = _independent(record) if self.is_sweep else []
+        simulated = {job.simulated for job in self.jobs} or {record.simulated}
+        self.origin = ""  # the label that simulated data always carry
+        if True in simulated:
+            self.origin = "Includes simulated data" if False in simulated else "Simulated data"
         self._read: dict[str, pd.DataFrame | None] = {}
 
     @cached_property
@@ -68,15 +81,10 @@ class Tables:
         names = [f"{name}_option" if f"{name}_option" in rows else name for name in self.swept]
         return [name for name in names if name in rows]
 
-    def unshown(self, rows: pd.DataFrame, shown: Iterable[str | None], x: str = "") -> list[str]:
-        """The swept options that still vary among rows that are alike in the `shown` columns."""
-        told, along = self.options_among(rows, shown), self.options_among(rows, [x])
-        settings = rows[self.swept_in(rows)].drop_duplicates()
-        rest: list[str] = []
-        for option in (option for option in settings if option not in told + along):
-            if any(part[option].nunique() > 1 for _, part in groups(settings, told + rest)):
-                rest.append(option)
-        return rest
+    def unshown(self, rows: pd.DataFrame, shown: Iterable[str | None]) -> list[str]:
+        """The swept options that vary in these rows and are not among the `shown` columns."""
+        told = self.options_among(rows, shown)
+        return [c for c in self.swept_in(rows) if c not in told and rows[c].nunique() > 1]
 
     def options_among(self, rows: pd.DataFrame, columns: Iterable[str | None]) -> list[str]:
         """The swept options among the columns, where `n_samples` stands for `task.n_samples`."""
@@ -118,10 +126,11 @@ class Tables:
 
     def _meets(self, rows: pd.DataFrame, column: str, condition: Condition) -> pd.Series:
         cells = rows[column]
+        words = {value: text(value) for value in cells.unique()}
+        keep = ~cells.isin([value for value, word in words.items() if word in condition.without])
         if condition.values is not None:
-            return cells.isin([v for v in cells.unique() if text(v) in condition.values])
+            keep &= cells.isin([value for value, word in words.items() if word in condition.values])
         amounts = pd.to_numeric(cells, errors="coerce")
-        keep = amounts.notna()
         for bound, compare in [
             (condition.min, amounts.ge),
             (condition.max, amounts.le),
@@ -131,7 +140,7 @@ class Tables:
             if bound is not None:
                 keep &= compare(bound)
         if condition.extreme:  # within each setting, lest a smaller dataset drop out
-            settings = [rows[c] for c in self.unshown(rows, [], column) if c != "nia"]
+            settings = [rows[c] for c in self.unshown(rows, [column]) if c != "nia"]
             which = "max" if condition.extreme == "highest" else "min"
             alike = amounts.groupby(settings or (lambda _: 0), dropna=False)
             keep &= amounts == alike.transform(which)

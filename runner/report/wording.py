@@ -33,6 +33,7 @@ NAMES = {
     "p": "p",
     "p_value": "p",
     "q": "q",
+    "t": "t",
     "q_value": "q",
     "sd": "s.d.",
 }

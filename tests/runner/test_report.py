@@ -153,6 +153,16 @@ def test_what_else_a_sweep_varies_is_split_and_never_averaged(tmp_path, drawn):
     assert [axes.lines[0].get_ydata()[0] for axes in pooled.axes] == pytest.approx([2.2])
 
 
+def test_an_option_that_follows_another_is_no_facet_and_mixed_data_say_so(tmp_path, drawn):
+    record = sweep(tmp_path, {"f": LINE | {"colour": None}}, dataset=["x", "y"], nia=["a", "b"])
+    record.swept.insert(1, "simulator")
+    for job in record.jobs:
+        job.simulated = job.labels["dataset"] == "x"
+        job.labels["simulator"] = "gaussian" if job.simulated else "none"
+    assert [title(axes) for axes in drawn(record)[0].axes] == ["a", "b"]
+    assert "Includes simulated data" in page(record)
+
+
 def test_the_pool_size_is_not_mistaken_for_the_subset_size(tmp_path, drawn):
     options = {"nia": ["a"], "simulator.n_samples": [100, 500], "task.n_samples": [20, 50]}
     [figure] = drawn(sweep(tmp_path, {"f": LINE}, **options))
@@ -252,6 +262,20 @@ def test_heatmap_histogram_and_scatter_show_the_tables_values(tmp_path, drawn):
     assert first.axes[0].collections[0].get_offsets().tolist() == [[2, 1], [1, 2]]
     assert second.axes[0].collections[0].get_offsets().tolist() == [[2, 3], [1, 4]]
     assert (tmp_path / "figures/points_2.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_marks_follow_their_series_and_can_be_spans_or_curves(tmp_path, drawn):
+    curves = {"x": [1, 2, 3] * 2, "y": [5, 1, 3] * 2, "method": list("aaabbb")}
+    cuts = {"at": [1.5, 2.5, 9], "method": list("abb"), "label": ["cut", "cut", "other"]}
+    wanted = {"table": "cuts", "x": "at", "where": {"label": {"without": "other"}}}
+    figure = {"kind": "line", "table": "t", "x": "x", "y": "y", "colour": "method"}
+    figure["marks"] = [wanted | {"label": "{label}"}, wanted | {"span": True}, {"x": "x", "y": "y"}]
+    [axes] = drawn(run(tmp_path, {"f": figure}, tables={"t": curves, "cuts": cuts}))[0].axes
+    a, b, cut_a, cut_b, curve = axes.lines
+    assert (cut_a.get_xdata()[0], cut_a.get_color()) == (1.5, a.get_color())
+    assert (cut_b.get_xdata()[0], cut_b.get_color()) == (2.5, b.get_color())
+    assert curve.get_xydata().tolist() == [[1, 5], [2, 1], [3, 3]]
+    assert [span.get_x() for span in axes.patches] == [1.5, 2.5]
 
 
 def test_the_background_fixes_the_layout_and_errors_go_from_red_to_blue(tmp_path, drawn):

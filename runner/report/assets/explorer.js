@@ -23,6 +23,7 @@ for (const root of document.querySelectorAll(".explorer")) {
         selector: "edge",
         style: { width: "data(width)", "line-color": "data(colour)", "curve-style": "haystack" },
       },
+      { selector: ".novel", style: { "line-style": "dashed" } },
       { selector: ".faded", style: { opacity: 0.12 } },
       { selector: ".found", style: { "border-width": 3, "border-color": "#23272e" } },
     ],
@@ -42,7 +43,7 @@ for (const root of document.querySelectorAll(".explorer")) {
     cy.batch(() => {
       cy.nodes(".named").removeClass("named");
       for (const { node, x, y, r } of discs) {
-        const half = 3 * node.data("label").length + 2;
+        const half = 3.4 * node.data("label").length + 2;
         const hits = (box) => (other) =>
           Math.abs(other.x - x) < half + (other.half ?? other.r) &&
           Math.abs(other.y - box.y) < 6 + (other.r ?? 8);
