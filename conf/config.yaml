@@ -1,12 +1,12 @@
-# Later entries win: a dataset or task may choose for the groups above it, an experiment for all.
+# Later entries win: a NIA, dataset or task may choose for the groups above it, an experiment for all.
 defaults:
   - schema
   - _self_
   - simulator: none
   - measurement: default
   - preprocess: auto
-  - nia: genenet
   - cutoff: fdr
+  - nia: genenet
   - prior: none
   - reference: none
   - metrics: all

@@ -47,6 +47,7 @@ class Cutoff:
     """A rule from scores to edges. Subclasses are frozen dataclasses of their options."""
 
     needs_p_values = False
+    needs_probabilities = False
     needs_prior = False
     needs_reference = False
 
@@ -55,9 +56,14 @@ class Cutoff:
         usable = ["top_k", "fixed", "stability", "none"]
         usable += ["prior"] * has_prior + ["best_f1", "best_mcc"] * has_reference
         usable += ["fdr", "bonferroni"] * method.has_p_values
+        usable += ["probable"] * method.has_probabilities
         remedy = f"Cutoffs that apply: {', '.join(usable)}; for example cutoff=top_k."
-        if self.needs_p_values and not method.has_p_values:
-            raise NotApplicable(f"This cutoff needs p-values, and this NIA has none. {remedy}")
+        for what, lacking in [
+            ("p-values", self.needs_p_values and not method.has_p_values),
+            ("probabilities", self.needs_probabilities and not method.has_probabilities),
+        ]:
+            if lacking:
+                raise NotApplicable(f"This cutoff needs {what}, and this NIA has none. {remedy}")
         for role, lacking in [
             ("prior", self.needs_prior and not has_prior),
             ("reference", self.needs_reference and not has_reference),

@@ -1,11 +1,13 @@
 """Network inference algorithms (NIAs): `infer(table, GeneNet())`."""
 
+from nia.infer.aracne import ARACNE
 from nia.infer.aspirational import Aspirational
 from nia.infer.association import Association, infer
 from nia.infer.clr import CLR
 from nia.infer.correlation import Bicor, Pearson, Spearman
 from nia.infer.genenet import GeneNet
 from nia.infer.genie3 import GENIE3
+from nia.infer.glasso import GraphicalLasso
 from nia.infer.kendall import Kendall
 from nia.infer.method import Fit, Method
 from nia.infer.mi import MutualInformation
@@ -15,6 +17,7 @@ from nia.infer.pcor import PartialCorrelation
 from nia.infer.samples import Samples
 
 __all__ = [
+    "ARACNE",
     "CLR",
     "GENIE3",
     "MRNET",
@@ -24,6 +27,7 @@ __all__ = [
     "Bicor",
     "Fit",
     "GeneNet",
+    "GraphicalLasso",
     "Kendall",
     "Method",
     "MutualInformation",

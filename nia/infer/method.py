@@ -28,6 +28,7 @@ class Method:
 
     signed = False  # the matrix holds signed weights, and the score is their size
     has_p_values = False
+    has_probabilities = False  # a score is the chance that its pair is an edge
     needs_truth = False
 
     @property
