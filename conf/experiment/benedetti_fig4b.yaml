@@ -24,7 +24,7 @@ report:
     figure_4b:
       kind: line
       title: Partly wrong priors
-      caption: Means over resamples and draws. Under the dashed line lie 97.5% of the random priors.
+      caption: Means over resamples and draws. At every cutoff, 97.5% of random priors stay under the noise line.
       table: prior_curves
       x: cutoff
       y: mean
@@ -33,7 +33,7 @@ report:
       peak: true
       names: {mean: Overlap (−log10 p), variant: Prior}
       size: [7, 4.5]
-      marks: [{table: prior_curves, x: cutoff, y: high, where: {scenario: random}, label: noise}]
+      marks: [{table: metrics, y: noise, label: noise}]
     dropped: null
     swapped: null
     others: null

@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from nia import parallel
 from nia.errors import InputError, require
+from nia.parallel import report
 
 _TIMEOUT = 30  # seconds without an answer
 
@@ -84,7 +84,7 @@ class _Progress:
 
     def update(self, size: int) -> None:
         self.done += size
-        parallel.report(f"Downloading {self.file}", min(self.done, self.total), self.total)
+        report(f"Downloading {self.file}", min(self.done, self.total), self.total)
 
     def reset(self) -> None:
         self.done = 0

@@ -37,7 +37,7 @@ def load_glycomics(
     if not all(map(glycoform, data.names)):
         require(
             len(data.names) == len(GLYCOFORMS),
-            f"{source} has {len(data.names)} columns of numbers, not the 50 glycoforms. {_AS_TABLE}",
+            f"{source} has {len(data.names)} columns of numbers, not 50 glycoforms. {_AS_TABLE}",
         )
         text = (
             f"The 50 columns ({listed(data.names, 2)}) were named by position "

@@ -131,8 +131,11 @@ class Curve:
 
     @property
     def interval(self) -> tuple[int, int]:
-        """The strictest and the loosest of the central 95% of the resamples' own optima."""
-        strict, loose = np.quantile(self.resamples.argmax(axis=1), BAND, method="nearest")
+        return self.span(self.resamples.argmax(axis=1))
+
+    def span(self, optima: Array) -> tuple[int, int]:
+        """The strictest and the loosest of the central 95% of `optima`, and of the best."""
+        strict, loose = np.quantile(optima, BAND, method="nearest")
         return min(int(strict), self.best), max(int(loose), self.best)
 
     def table(self) -> pd.DataFrame:

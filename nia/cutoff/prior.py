@@ -207,8 +207,8 @@ def _held_out_scores(keep: Bools, prior: Labels) -> dict[str, float]:
 
 def _held_out_note(keep: Bools, prior: Labels, cv_mcc: float, folds: int) -> Note:
     return Note(
-        f"MCC is {table_at(keep, prior).mcc:.3f} in-sample, and {cv_mcc:.3f} on pairs held out from "
-        "the choice of cutoff (the metrics named cv_).",
+        f"MCC is {table_at(keep, prior).mcc:.3f} in-sample, and {cv_mcc:.3f} on pairs held out "
+        "from the choice of cutoff (the metrics named cv_).",
         method=f"The choice of cutoff was cross-validated over {folds} folds of the prior's pairs.",
     )
 

@@ -53,8 +53,8 @@ class EmpiricalNull:
 
 def _censoring_point(size: Floats, rough: EmpiricalNull) -> float:
     """Shrink the null's quantile for as long as the false non-discovery rate below it falls."""
-    levels = np.arange(19) * 0.05
-    storey = np.searchsorted(size, rough.size_at(levels), "right") / len(size) / (1 - levels)
+    levels = np.linspace(0, 0.9, 19)
+    storey = np.searchsorted(size, rough.size_at(levels), side="right") / len(size) / (1 - levels)
     null_share = np.quantile(storey.clip(max=1), 0.1)
 
     def missed(point: float) -> float:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import Floats, standardise, to_pairs
+from nia.arrays import Floats, n_pairs, standardise, to_pairs
 from nia.errors import NotApplicable
 from nia.infer.empirical_null import EmpiricalNull
 from nia.infer.method import Fit, Method
@@ -47,7 +47,7 @@ def permutation_p_values(
         raise NotApplicable(
             "No degrees of freedom are left for p-values. Use fewer covariates, or cutoff=top_k."
         )
-    null = np.empty((_PERMUTATIONS, len(size)))
+    null = np.empty((_PERMUTATIONS, n_pairs(samples.p)))
     for coefficients in null:
         z = standardise(rng.permuted(samples.x, axis=0)[:rows])
         coefficients[:] = to_pairs(shrunk_partial_correlations(z.T @ z / (rows - 1), intensity))

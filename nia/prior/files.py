@@ -48,19 +48,26 @@ def read_network(
 ) -> Network:
     """Read an edge list or adjacency matrix. `expected` names help to find a list's two ends."""
     cells, name = read_cells(path, sheet), Path(path).name
+    remarks = cells.iloc[:, 0].str.startswith("#") & (cells.iloc[:, 1:] == "").all(axis=1)
+    cells = cells[~remarks]
     if cells.shape[1] == 1:  # separated by spaces, as in Cytoscape's SIF
         cells = cells.iloc[:, 0].str.split(expand=True).fillna("")
     require(
         cells.shape[1] > 1,
         f"{path} has one column. An edge list has a column for each end of an edge.",
     )
+    require(
+        not (len(cells) == cells.shape[1] > 2 and set(cells.iloc[0]) <= {"", "0", "1"}),
+        f"{path} seems to be a matrix without names. Put the features' names along its top.",
+    )
     labelled = None if columns else _as_matrix(cells)
     if labelled is not None:
         return from_matrix(labelled.index, labelled.columns, _entries(labelled, path), name)
     ends = _edge_ends(cells.to_numpy(), columns, {folded(name) for name in expected}, path)
-    codes, nodes = pd.factorize(np.where(ends == "", None, ends).ravel())
+    codes, nodes = pd.factorize(pd.Series(ends.ravel()).replace("", None))
     edges = codes.reshape(-1, 2)
     edges = edges[(edges >= 0).all(axis=1)]  # a name alone on its row is a node without edges
+    require(len(edges), f"{path} lists no edges.")
     network = Network.from_indices(list(nodes), edges, name)
     if repeats := len(edges) - len(network.edges):
         text = f"{name}: {repeats:,} repeated, reversed or self edges were folded."
@@ -71,7 +78,8 @@ def read_network(
 def from_matrix(rows: Sequence[str], columns: Sequence[str], entries: Array, name: str) -> Network:
     """From the (row, column) positions of a matrix's non-zero entries, in either triangle."""
     codes, nodes = pd.factorize(np.array([*rows, *columns], dtype=object))
-    return Network.from_indices(list(nodes), codes[entries + np.array([0, len(rows)])], name)
+    edges = codes[entries + np.array([0, len(rows)])]
+    return Network.from_indices(list(nodes), np.sort(edges), name)
 
 
 def _as_matrix(cells: pd.DataFrame) -> pd.DataFrame | None:
@@ -133,12 +141,15 @@ def _edge_ends(
 
     i, j = max(combinations(range(len(first)), 2), key=likeness)
     require(
-        not (numeric[i] and numeric[j] and len(first) > 3 and len(cells) > 1),
+        len(first) <= 3 or not (numeric[i] and numeric[j]) or likeness((i, j))[0] > 1,
         f"{path} is neither an edge list nor a matrix with the same names along its top and side.",
     )
-    titled = all(_HEADING.search(first[end]) for end in (i, j)) or any(
-        column and is_numeric and _is_name(top)
-        for top, column, is_numeric in zip(first, below, numeric, strict=True)
+    # A header reads like one, where the names below do not, or stands over numbers.
+    titled = all(
+        _HEADING.search(first[end]) and not all(map(_HEADING.search, below[end])) for end in (i, j)
+    ) or any(
+        below[k] and numeric[k] and (_is_name(top) or (k, top) == (0, ""))
+        for k, top in enumerate(first)
     )
     is_edge = {first[i], first[j]} & (below[i] | below[j] | expected)
     return cells[int(titled and not is_edge) :, [i, j]]

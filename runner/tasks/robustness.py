@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from nia.cutoff.overlap import BAND, Curve, Priors
+from nia.cutoff.overlap import Curve, Priors
 from nia.cutoff.prior import (
     SHUFFLE_LEVEL,
     PriorCutoff,
@@ -101,6 +101,8 @@ class Robustness(Task):
             )
             notes.append(Note(text, warning=bool(blind.iloc[0])))
         metrics = {"n_samples": study.samples.n, "n_features": study.samples.p}
+        if self.random:  # what 97.5% of random priors stay under, at any one cutoff
+            metrics["noise"] = tables["prior_curves"].query("scenario == 'random'")["high"].max()
         shown = intact.reindex(["cutoff", "n_edges", "overlap"]).dropna().to_dict()
         return Result(metrics | shown | {"n_priors": len(variants)}, tables, notes)
 
@@ -118,8 +120,9 @@ class Robustness(Task):
         prior, labels, names = study.prior, study.prior_labels, study.samples.names
         assert prior is not None and labels is not None
         yield Variant("intact", 0, prior.name, labels, Priors.of(labels))
-        copies = Copies.of(prior, self.copies or "")
         for scenario, level, label, damage in self._damages():
+            # Random edges that kept within the copies would still tell the copies apart.
+            copies = Copies.of(prior, self.copies if self.copies and scenario != "random" else "")
             rng = stream(study.seed, "damage", label)
             drawn = (copies.repeat(damage(copies.template, rng)) for _ in range(self.draws))
             edges = [np.flatnonzero(network.labels(names).edge) for network in drawn]
@@ -150,14 +153,12 @@ def _optimum(
         if share < 0.5:
             return row | dict.fromkeys(["cutoff", "n_edges"], np.nan)
     optima = curve.draws.argmax(axis=1)
-    strict, loose = (
-        np.quantile(optima, BAND, method="nearest") if len(optima) > 1 else curve.interval
-    )
+    strict, loose = curve.span(optima) if len(optima) > 1 else curve.interval
     sizes, own = ladder.n_edges[optima], ladder.n_edges[intact.best]
     row |= {
         "cutoff": curve.cutoff,
-        "cutoff_low": ladder.cutoffs[max(loose, curve.best)],
-        "cutoff_high": ladder.cutoffs[min(strict, curve.best)],
+        "cutoff_low": ladder.cutoffs[loose],
+        "cutoff_high": ladder.cutoffs[strict],
         "n_edges": ladder.n_edges[curve.best],
         # The networks are nested, so their Jaccard index is the ratio of their sizes.
         "agreement": (np.minimum(sizes, own) / np.maximum(sizes, max(own, 1))).mean(),
