@@ -94,6 +94,7 @@ figures:
     nodes: nodes
     node_colour: module
     node_size: n_edges
+    n_labels: 25
     scope: run
     order: 80
     optional: true

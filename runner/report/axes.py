@@ -108,7 +108,8 @@ class Marks:
         if turned and mark.x is not None:  # that axis holds categories
             return
         look = self._look(label, mark.span, is_curve)
-        for ink, part in self._series(panel, rows, column):
+        series = self._series(panel, rows, column)
+        for ink, part in series:
             own: Look = look | {"color": ink or look["color"]}
             if is_curve and isinstance(self.spec, Heatmap):  # one x for each of its rows
                 curve = part.groupby("_y")["_x"].mean()
@@ -121,7 +122,7 @@ class Marks:
             else:
                 (axes.axvline if upright else axes.axhline)(part[column].mean(), **own)
         if label:
-            self.canvas.key(label, **look)
+            self.canvas.key(label, **own if len(series) == 1 else look)
 
     def _series(
         self, panel: Panel, rows: pd.DataFrame, column: str

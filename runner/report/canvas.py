@@ -24,6 +24,7 @@ from runner.report.palette import DASHES, INK, Palette, levels
 from runner.report.tables import Tables, groups, is_amount, need
 from runner.report.wording import Names, shorten, text, tick
 
+MANY = 2000  # points or edges beyond this go into an SVG as a bitmap, to keep the report small
 MAX_LEGEND = 24  # entries for one column of the table
 LETTER = 0.068  # inches, for the room that text will need
 

@@ -5,14 +5,12 @@ import pandas as pd
 from matplotlib.axis import Axis
 
 from runner.report.axes import Marks, present, set_axis, share
-from runner.report.canvas import Canvas
+from runner.report.canvas import MANY, Canvas
 from runner.report.grammar import Heatmap, Histogram, Scatter
 from runner.report.labels import Label
 from runner.report.palette import BLUE, GREY, Look, levels, scaled
 from runner.report.tables import Absent, groups, is_amount, need, need_amounts
 from runner.report.wording import fields, fill, pretty, shorten
-
-MANY = 2000  # marks beyond this go into an SVG as a bitmap, which keeps the report small
 
 
 def scatter(canvas: Canvas, spec: Scatter) -> None:

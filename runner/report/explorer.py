@@ -10,7 +10,7 @@ from runner.report.grammar import Explorer
 from runner.report.layout import layout, pairs
 from runner.report.palette import Palette, scaled
 from runner.report.tables import Absent, Tables, matching, need
-from runner.report.wording import CENTRALITIES, Names, pretty, shorten
+from runner.report.wording import CENTRALITIES, Names, shorten
 
 EDGE_PIXELS = 70
 POSITIVE, NEGATIVE = "#8d97a5", "#e07070"
@@ -39,7 +39,7 @@ def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
     def facts(rows: pd.DataFrame) -> list[list[str]]:
         shown = rows[[column for column in rows if column not in hidden][:12]]
         return [
-            [f"{names.column(c)}: {shorten(pretty(v), 90)}" for c, v in cells if pd.notna(v)]
+            [f"{names.column(c)}: {shorten(names.value(v), 90)}" for c, v in cells if pd.notna(v)]
             for cells in (zip(shown, row, strict=True) for row in shown.to_numpy(dtype=object))
         ]
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csgraph
+from scipy.spatial import KDTree
 
 from nia.arrays import Array
 from nia.seeds import stream
@@ -13,6 +14,7 @@ from nia.seeds import stream
 Edge = tuple[str, str]
 ASPECT = 1.45
 GAP = 0.9  # between components, in edge lengths
+CLEARANCE = 0.4  # between nodes
 
 
 def pairs(edges: pd.DataFrame) -> list[Edge]:
@@ -30,11 +32,11 @@ def _layout(edges: tuple[Edge, ...]) -> pd.DataFrame:
     source, target, p = ends[::2], ends[1::2], len(names)
     links = coo_array((np.ones(len(edges)), (source, target)), shape=(p, p)).tocsr()
     links = links + links.T
-    # An edge is longer the fewer neighbours its ends share (Gansner et al. 2005), which opens
+    # An edge is longer the fewer neighbours its ends share, which opens
     # hairballs into their modules and makes room around hubs.
     degree = np.bincount(ends)
     shared = links[source].multiply(links[target]).sum(axis=1)
-    lengths = np.sqrt(degree[source] + degree[target] - 2 * shared)
+    lengths = np.sqrt(degree[source] + degree[target] - 1.5 * shared)
     graph = coo_array((lengths / np.median(lengths), (source, target)), shape=(p, p)).tocsr()
     count, component = csgraph.connected_components(graph, directed=False)
     members = sorted((np.flatnonzero(component == c) for c in range(count)), key=len, reverse=True)
@@ -66,8 +68,21 @@ def _stress(distance: Array) -> Array:
         push = inverse / np.maximum(np.abs(z[:, None] - z), 1e-6)
         pull = (weight - push) @ z.view(np.float32).reshape(p, 2)
         z = 0.1 * z + 0.9 * (pull.view(np.complex64)[:, 0] + push.sum(axis=1) * z) / total
-    points = np.column_stack([z.real, z.imag]) - [z.real.mean(), z.imag.mean()]
+    points = _spread_out(np.column_stack([z.real, z.imag]) - [z.real.mean(), z.imag.mean()])
     return np.asarray(points @ np.linalg.svd(points, full_matrices=False)[2].T)  # long side across
+
+
+def _spread_out(points: Array) -> Array:
+    """Nudge apart the nodes that would be drawn on top of each other."""
+    for _ in range(30):
+        i, j = KDTree(points).query_pairs(CLEARANCE, output_type="ndarray").T
+        apart = points[i] - points[j]
+        nudge = (
+            apart * 0.4 * (CLEARANCE / (np.linalg.norm(apart, axis=1, keepdims=True) + 1e-9) - 1)
+        )
+        np.add.at(points, i, nudge)
+        np.add.at(points, j, -nudge)
+    return points
 
 
 def _pack(parts: list[Array], slack: float) -> Array:

@@ -7,7 +7,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.patheffects import withStroke
 
 from nia.arrays import Array
-from runner.report.canvas import Canvas, Panel
+from runner.report.canvas import MANY, Canvas, Panel
 from runner.report.grammar import Network, Rows
 from runner.report.labels import Label
 from runner.report.layout import Edge, layout, pairs
@@ -83,13 +83,17 @@ class _Painter:
         places = layout(behind + [edge for edge in pairs(edges) if not laid_out.issuperset(edge)])
         marked = pairs(matching(self.highlight, panel.setting).head(spec.max_edges))
         marked = [edge for edge in marked if all(end in places.index for end in edge)]
+        stacked = edges[::-1]  # the first on top, and rare colours above common ones
+        if self.edge_palette and not self.edge_palette.gradient:
+            stacked = stacked.sort_values(self.canvas.colour, key=_rarity, kind="stable")
         looks: list[tuple[list[Edge], Look]] = [
             (behind, {"colors": BACKGROUND, "linewidths": 2.4 if len(behind) < 300 else 0.6}),
-            (pairs(edges[::-1]), self._edge_look(edges[::-1])),  # the first on top
+            (pairs(stacked), self._edge_look(stacked)),
             (marked, {"colors": INK, "linewidths": 2.2, "linestyles": [DASHES[2]]}),
         ]
         for ends, look in looks:
-            axes.add_collection(LineCollection(list(_segments(places, ends)), **look))
+            lines = list(_segments(places, ends))
+            axes.add_collection(LineCollection(lines, rasterized=len(lines) > MANY, **look))
         nodes = matching(self.nodes, panel.setting).drop_duplicates("node").set_index("node")
         nodes = nodes.reindex(places.index)
         degree = edges[ENDS].stack().value_counts().reindex(places.index)
@@ -111,7 +115,7 @@ class _Painter:
 
     def _edge_look(self, edges: pd.DataFrame) -> Look:
         palette, style = self.edge_palette, self.spec.style
-        thin = np.clip(np.sqrt(150 / len(edges)), 0.3, 1)
+        thin = np.clip(np.sqrt(150 / len(edges)), 0.15, 1)
         pale = palette and palette.gradient and len(edges) < 150  # white at zero needs an outline
         outline = [withStroke(linewidth=edges["_width"].max() + 1, foreground=GREY)] if pale else []
         return {
@@ -132,7 +136,9 @@ class _Painter:
         areas = area * nodes.get("_size", pd.Series(1.0, nodes.index)).astype(float).fillna(0.7)
         shades = palette.of(nodes[spec.node_colour]) if palette else np.where(joined, NODE, IDLE)
         rim = GREY if palette and palette.gradient else "white"
-        axes.scatter(places.x, places.y, areas, shades, edgecolors=rim, linewidths=0.6, zorder=3)
+        axes.scatter(
+            places.x, places.y, areas, shades, edgecolors=rim, lw=min(area / 30, 0.6), zorder=3
+        )
         return np.sqrt(areas) / 2
 
     def _capped(self, edges: pd.DataFrame, what: str) -> pd.DataFrame:
@@ -140,6 +146,10 @@ class _Painter:
         if len(edges) > most:
             self.canvas.remarks.append(f"Only the first {most:,} {what} of a panel are drawn.")
         return edges.head(most)
+
+
+def _rarity(cells: pd.Series) -> pd.Series:
+    return -cells.map(cells.value_counts(dropna=False))
 
 
 def _segments(places: pd.DataFrame, edges: list[Edge]) -> Array:

@@ -16,7 +16,10 @@ from runner.report.wording import text
 INK, GREY, BLUE = COLOURS["black"], COLOURS["grey"], COLOURS["blue"]
 DISTINCT = [colour for colour in COLOURS.values() if colour != GREY]
 MARKERS = "os^DvPX<>"  # one fewer than the colours, so that 90 series differ in one or the other
-DASHES: list[Any] = ["-", (0, (4, 1.6)), (0, (1, 1.4)), (0, (5, 1.4, 1, 1.4)), (0, (8, 2))]
+DASHES: list[Any] = ["-"] + [
+    (0, on_off)
+    for on_off in [(4, 1.6), (1, 1.4), (5, 1.4, 1, 1.4), (9, 2), (4, 1, 1, 1, 1, 1), (2, 4)]
+]
 GRADIENT = ListedColormap(colormaps["viridis"](np.linspace(0, 0.9, 128)))  # no yellow on white
 Look = dict[str, Any]  # keywords for a matplotlib artist
 MAX_STEPS = 12  # numbers with more values get a colour bar in place of a legend

@@ -76,7 +76,9 @@ class Names:
 
     def value(self, value: object) -> str:
         exact = text(value)
-        shown = pretty(value) if len(exact) > 6 or exact in ("true", "false") else exact
+        shown = {"true": "yes", "false": "no"}.get(exact, exact)
+        if isinstance(value, float) and len(exact) > 9:
+            shown = f"{value:.6g}"
         return self.declared.get(exact, shown or "unknown")
 
     def setting(self, values: Mapping[str, Any]) -> str:

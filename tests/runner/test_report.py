@@ -300,7 +300,7 @@ def test_a_layout_ignores_edge_order_and_keeps_nodes_apart():
     places = layout(edges)
     assert places.equals(layout([edge[::-1] for edge in edges[::-1]]))
     lengths = [np.linalg.norm(places.loc[a] - places.loc[b]) for a, b in edges]
-    assert pdist(places).min() > 0.15 * np.median(lengths)
+    assert pdist(places).min() > 0.3 * np.median(lengths)
     assert np.mean(lengths) < 0.4 * pdist(places).mean()
 
 

@@ -3,29 +3,34 @@ for (const root of document.querySelectorAll(".explorer")) {
   const [canvas, tip, search, status] = [".canvas", ".tip", "input", "output"].map((part) =>
     root.querySelector(part),
   );
+  let shrink = 1; // zooming in moves nodes apart rather than enlarging them
+  const size = (node) => node.data("size") * shrink;
   const cy = cytoscape({
     container: canvas,
     elements: JSON.parse(root.querySelector("script").textContent),
     layout: { name: "preset" },
     autounselectify: true,
-    maxZoom: 6,
+    maxZoom: 8,
     style: [
       {
         selector: "node",
         style: {
-          width: "data(size)", height: "data(size)", "background-color": "data(colour)",
-          "border-width": 1, "border-color": "#fff", color: "#23272e",
+          width: size, height: size, "background-color": "data(colour)",
+          "border-width": () => shrink, "border-color": "#fff", color: "#23272e",
           "text-outline-color": "#fff",
         },
       },
       { selector: ".named", style: { label: "data(label)" } },
       {
         selector: "edge",
-        style: { width: "data(width)", "line-color": "data(colour)", "curve-style": "haystack" },
+        style: {
+          width: (edge) => edge.data("width") * shrink,
+          "line-color": "data(colour)", "curve-style": "haystack",
+        },
       },
       { selector: ".novel", style: { "line-style": "dashed" } },
       { selector: ".faded", style: { opacity: 0.12 } },
-      { selector: ".found", style: { "border-width": 3, "border-color": "#23272e" } },
+      { selector: ".found", style: { "border-width": () => 3.5 * shrink, "border-color": "#23272e" } },
     ],
   });
   const hubsFirst = cy.nodes().sort((a, b) => b.degree() - a.degree());
@@ -34,14 +39,19 @@ for (const root of document.querySelectorAll(".explorer")) {
   // Labels keep their size on screen, and as many are shown as fit without overlapping.
   function relabel() {
     const zoom = cy.zoom();
+    const wanted = Math.min(1, 0.6 / zoom);
+    if (shrink !== wanted) {
+      shrink = wanted;
+      cy.style().update();
+    }
     const shown = hovered.nodes().union(found).union(hubsFirst.not(".faded"));
     const discs = shown
-      .map((node) => ({ node, ...node.renderedPosition(), r: (node.data("size") * zoom) / 2 }))
+      .map((node) => ({ node, ...node.renderedPosition(), r: (size(node) * zoom) / 2 }))
       .filter(({ x, y }) => x > 0 && y > 0 && x < cy.width() && y < cy.height());
     const most = discs.length > 150 ? 25 : 150; // among many, names would hide the network
     const taken = [];
     cy.batch(() => {
-      cy.nodes(".named").removeClass("named");
+      cy.nodes(".named").removeClass("named").removeStyle();
       for (const { node, x, y, r } of discs) {
         const half = 3.4 * node.data("label").length + 2;
         const hits = (box) => (other) =>
@@ -51,13 +61,14 @@ for (const root of document.querySelectorAll(".explorer")) {
           { x, y: y + r + 8, half, side: "bottom" },
           { x, y: y - r - 8, half, side: "top" },
         ].filter((box) => !taken.some(hits(box)));
-        const box = free.find((box) => !discs.some(hits(box))) ?? free[0];
+        // Only the first few names may cover other nodes.
+        const box = free.find((box) => !discs.some(hits(box))) ?? (taken.length < 8 && free[0]);
         if (!box) continue;
         node.addClass("named").style({
           "text-valign": box.side,
           "font-size": 11.5 / zoom,
           "text-outline-width": 1.5 / zoom,
-          "z-index": taken.length + 1,
+          "z-index": most - taken.length,
         });
         if (taken.push(box) === most) break;
       }
