@@ -20,9 +20,10 @@ report:
       where: {shared: false}
       colour: found_in
       colours: &states {young: blue, aged: red}
-      names: {found_in: Only in}
+      names: {found_in: Only in, backdrop: Reactions}
       background: backdrop
-      highlight: &enzyme {edges: [[PGE2, 15k_PGE2], [PGD2, 15k_PGD2]]}
+      highlight: &enzyme {edges: [[PGE2, 15k_PGE2], [PGD2, 15k_PGD2]], label: 15-PGDH}
+      n_labels: 0
       order: 35
     supp4:
       kind: network
@@ -32,6 +33,7 @@ report:
       facet: group
       colour: group
       colours: *states
+      names: {backdrop: Reactions}
       background: backdrop
       highlight: *enzyme
       n_labels: 0
@@ -46,6 +48,7 @@ report:
       facet: comparison
       colour: found_in
       colours: {<<: *states, first half: green, second half: orange}
-      names: {found_in: Only in}
+      names: {found_in: Only in, backdrop: Reactions}
       background: backdrop
+      n_labels: 0
       order: 37

@@ -16,7 +16,7 @@ measurement:
   noise: 0.05
 
 task:
-  target: 0.3
+  target: 0.5
 
 report:
   title: How many samples are needed?

@@ -43,7 +43,7 @@ figures:
     where: {q: {max: 0.05}}
     colour: strongest_in
     background: backdrop
-    names: {strongest_in: Strongest in}
+    names: {strongest_in: Strongest in, backdrop: Other edges}
     order: 21
     optional: true
   changed_pairs:
@@ -74,7 +74,8 @@ figures:
     colour: shift
     width: score
     background: backdrop
-    names: {shift: Shift in log ratio}
+    n_labels: 8
+    names: {shift: Shift in log ratio, backdrop: Other edges}
     order: 31
     optional: true
   changed_reactions:
@@ -98,7 +99,7 @@ figures:
     where: {shared: false}
     colour: found_in
     background: backdrop
-    names: {found_in: Found in}
+    names: {found_in: Found in, backdrop: Other edges}
     scope: run
     order: 40
     optional: true

@@ -16,7 +16,6 @@ figures:
   curve:
     kind: line
     title: Approach to the target
-    caption: Means over the subsets, with their standard deviation.
     table: repetitions
     x: n_samples
     x_scale: log

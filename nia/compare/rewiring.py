@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import Floats, Ints
+from nia.arrays import Floats, n_pairs
 from nia.compare.groups import Groups
+from nia.compare.splits import splitter
 from nia.cutoff.statistical import q_values
 from nia.errors import require
 from nia.infer import Method
@@ -23,7 +24,7 @@ from nia.seeds import stream
 _TIED = 1 - 1e-9  # a relabelling that only renames the groups must tie, whatever the rounding
 _MODERATION = 2.0  # the weight of a typical pair's null spread, against 1 for a pair's own
 _ROUNDING = 1e-18  # a smaller spread is no spread
-_BATCH_VALUES = 2**18  # small networks are permuted in batches, to spread Python's overhead
+_BATCH_VALUES = 2**16  # small networks are permuted in batches, to spread Python's overhead
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,12 +61,8 @@ def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int
     and the maximum (one large change), and is calibrated on the same permutations.
     """
     samples, k = groups.levelled(), len(groups.names)
-    refit, upper = method.refitter(samples), np.flatnonzero(~np.tri(samples.p, dtype=bool))
-    weights = groups.sizes / groups.sizes.sum()
-    batch = int(np.clip(_BATCH_VALUES // (k * len(upper)), 1, 1 + permutations // 40))
-
-    def fit(codes: Ints, rng: np.random.Generator) -> Floats:
-        return np.array([refit(np.flatnonzero(codes == g), rng).take(upper) for g in range(k)])
+    split, weights = splitter(method, samples, k), groups.sizes / groups.sizes.sum()
+    batch = int(np.clip(_BATCH_VALUES // (k * n_pairs(samples.p)), 1, 1 + permutations // 40))
 
     def stabilised(values: Floats) -> Floats:
         if not isinstance(method, Correlation):
@@ -76,14 +73,14 @@ def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int
         def work(start: int) -> Floats:
             rng = stream(seed, purpose, start)
             size = min(batch, count - start)
-            return stabilised(np.array([fit(groups.shuffled(rng), rng) for _ in range(size)]))
+            return stabilised(split(np.array([groups.shuffled(rng) for _ in range(size)]), rng))
 
         return parallel_map(work, range(0, count, batch), label)
 
-    values = fit(groups.codes, stream(seed, "observed"))
+    values = split(groups.codes[None], stream(seed, "observed"))
     pilot = permuted("pilot", int(np.clip(permutations // 10, 20, 100)), "Pilot permutations")
     centre, unit = _null_moments(pilot, weights)
-    observed = _spread(stabilised(values[None]), centre, weights)[0] / unit
+    observed = _spread(stabilised(values), centre, weights)[0] / unit
     require(np.isfinite(observed).all(), "The NIA returned missing or infinite scores.")
     order = np.argsort(observed)
     bars, reached = observed[order] * _TIED, np.zeros(len(order), np.int64)
@@ -97,7 +94,7 @@ def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int
     # One count is added for the observed labelling, so no q-value may claim more than that.
     q = np.maximum(q_values(p), max(1 / (1 + permutations), groups.smallest_p))
     p_value = max(_combined_p(np.concatenate(summaries)), groups.smallest_p)
-    return Rewiring(p_value, values, np.sqrt(observed), p, q)
+    return Rewiring(p_value, values[0], np.sqrt(observed), p, q)
 
 
 def _null_moments(batches: Iterator[Floats], weights: Floats) -> tuple[Floats, Floats]:

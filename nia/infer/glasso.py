@@ -11,9 +11,9 @@ from typing import Self
 
 import numpy as np
 
-from nia.arrays import Floats, Ints
+from nia.arrays import Floats, Ints, n_pairs
 from nia.errors import require
-from nia.infer.correlation import cosine
+from nia.infer.correlation import cosine, t_test
 from nia.infer.method import Fit, Method
 from nia.infer.pcor import partial_correlations
 from nia.infer.samples import Samples
@@ -21,6 +21,7 @@ from nia.jit import kernel
 from nia.notes import Note
 
 _ROUGH, _FINE = 1e-3, 1e-6  # change in W at convergence, as a share of the penalty
+_BEYOND_DOUBT = 0.01  # a Bonferroni-corrected p-value
 _MAX_SWEEPS = 5_000
 _PATIENCE = 3.0  # the path ends once the EBIC has only risen while the penalty fell by this factor
 
@@ -113,10 +114,6 @@ def _descend(r: Floats, penalty: float, w: Floats, beta: Floats, tolerance: floa
     return False
 
 
-def _edge_cost(n: int, p: int, gamma: float) -> float:
-    return float(np.log(n) + 4 * gamma * np.log(p))
-
-
 @dataclass(frozen=True, eq=False)
 class Solution:
     """The maximiser of log det P - tr(RP) - penalty Σ |P_ij| over i ≠ j, and its inverse `w`."""
@@ -141,7 +138,7 @@ class Solution:
         precision, p = self.precision, len(r)
         edges = (np.count_nonzero(precision) - p) // 2
         deviance = n * (np.vdot(r, precision) - np.linalg.slogdet(precision)[1])
-        return float(deviance + edges * _edge_cost(n, p, gamma))
+        return float(deviance + edges * (np.log(n) + 4 * gamma * np.log(p)))
 
 
 def path(r: Floats, steps: int, smallest: float) -> Iterator[Solution]:
@@ -182,7 +179,7 @@ class GraphicalLasso(Method):
         r = cosine(samples.x - samples.x.mean(axis=0))
         solutions = path(r, self.steps, self.smallest)
         if self.penalty is None:
-            start = self._best(solutions, r, samples.n - samples.lost_df)
+            start = self._best(solutions, r, samples.n)
         else:
             start = next(solutions)
         solution = start.moved(r, min(self.penalty or 1.0, start.penalty), _FINE)
@@ -201,8 +198,8 @@ class GraphicalLasso(Method):
         best = last_fall = next(solutions)
         lowest = previous = best.ebic(r, n, self.gamma)
         # Shrinkage hides so much of a strong correlation's likelihood that at small n the empty
-        # network would win. It is out when the best pair, unshrunk, pays for its edge.
-        if 1 - best.penalty**2 < np.exp(-_edge_cost(n, len(r), self.gamma) / n):
+        # network would win. It is out when the strongest correlation is beyond doubt.
+        if t_test(np.array(best.penalty), max(n - 2, 1)) * n_pairs(len(r)) < _BEYOND_DOUBT:
             lowest = np.inf
         for solution in solutions:
             ebic = solution.ebic(r, n, self.gamma)

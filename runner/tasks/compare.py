@@ -164,7 +164,7 @@ class Compare(Task):
         nodes = pd.DataFrame({"node": groups.samples.names})
         tables = {
             "edges": consensus_edges(groups, found),
-            "nodes": nodes.join(study.data.features, on="node", rsuffix="_annotation"),
+            "nodes": nodes.join(study.data.features, on="node", suffixes=("", "_annotation")),
             "disagreements": edges,
             "disagreement_counts": counts,
         }

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from nia.compare import Groups, reaction_changes
+from nia.errors import NotApplicable
+from nia.network import Network
+from nia.simulate import arachidonic_acid, time_course
+
+EDGE = Network.from_pairs([("f00", "f01")])
+
+
+def normal(seed, n, p=2):
+    return np.random.default_rng(seed).normal(size=(n, p))
+
+
+def ratio(x):
+    return x[:, 1] - x[:, 0]
+
+
+def test_is_welchs_test_on_log2_ratios(grouped):
+    a, b = normal(0, 7), 3 * normal(1, 12) + [0, 2]
+    row = reaction_changes(grouped(2**a, 2**b, scale="raw"), EDGE).iloc[0]
+    expected = stats.ttest_ind(ratio(b), ratio(a), equal_var=False)
+    assert (row.t, row.p) == pytest.approx((expected.statistic, expected.pvalue))
+    assert row["shift"] == pytest.approx(ratio(b).mean() - ratio(a).mean())
+    pooled = np.sqrt((7 * ratio(a).var() + 12 * ratio(b).var()) / 17)
+    assert row.effect_size == pytest.approx(row["shift"] / pooled)
+
+
+@pytest.mark.parametrize("design", ["within", "subject"])
+def test_is_the_paired_test_for_pairs(grouped, design):
+    a = 5 * normal(0, 9)
+    b = a + normal(1, 9) + [0, 1]
+    row = reaction_changes(grouped(a, b, **{design: [*range(9)] * 2}), EDGE).iloc[0]
+    expected = stats.ttest_rel(ratio(b), ratio(a))
+    assert (row.t, row.p) == pytest.approx((expected.statistic, expected.pvalue))
+
+
+def test_a_subjects_repeats_count_once(grouped):
+    a, b = normal(0, 5), normal(1, 5)
+    repeated = grouped(a.repeat(3, axis=0), b.repeat(3, axis=0), subject=np.arange(10).repeat(3))
+    once = reaction_changes(grouped(a, b), EDGE)
+    assert reaction_changes(repeated, EDGE).p[0] == pytest.approx(once.p[0])
+
+
+def test_each_group_is_set_against_the_first(grouped):
+    groups = grouped(normal(0, 20), normal(1, 20), normal(2, 20) + np.array([0, 5]))
+    table = reaction_changes(groups, EDGE)
+    assert table.group.tolist() == ["c", "b"]
+    assert (table.q < 0.05).tolist() == [True, False]
+
+
+def test_a_knock_out_gives_a_finite_fall(grouped):
+    a, b = np.exp(normal(0, 9)), np.exp(normal(1, 9)) * [1, 0]
+    row = reaction_changes(grouped(a, b, scale="raw"), EDGE).iloc[0]
+    assert -np.inf < row.t < -2
+
+
+def test_z_scores_have_no_ratios(grouped):
+    with pytest.raises(NotApplicable, match="standardised"):
+        reaction_changes(grouped(normal(0, 5), normal(1, 5), scale="standardised"), EDGE)
+
+
+def test_finds_each_conversion_of_the_model_however_the_prior_is_oriented():
+    model = arachidonic_acid()
+    changes = {f"{s} -> {t}": (s, t) for s, t in model.network.pairs()}
+    conditions = {name: [{"reaction": name, "rate": 3}] for name in changes}
+    data = time_course(model.with_conditions({"control": []} | conditions), n_samples=10, seed=5)
+    mixed = Network.from_pairs(sorted(pair) for pair in changes.values())
+    groups = Groups.of(data, "condition")
+    for network, directed in (model.network, True), (mixed, False):
+        best = reaction_changes(groups, network, directed).drop_duplicates("group")
+        found = [{row.source, row.target} == set(changes[row.group]) for row in best.itertuples()]
+        assert len(found) == 83
+        assert np.mean(found) >= 0.9
