@@ -81,6 +81,8 @@ def line(canvas: Canvas, spec: Line) -> None:
             )
             alpha = np.clip(0.6 / len(series), 0.05, 0.18)
             axes.fill_between(points.index, points.low, points.high, color=ink, alpha=alpha, lw=0)
+            if len(points) == 1:  # a band needs two points
+                axes.vlines(points.index, points.low, points.high, color=ink, linewidth=1)
             if spec.overlay in part and part[spec.overlay].notna().any():
                 overlay = part.groupby(x, sort=False)[spec.overlay].mean()
                 axes.plot(overlay, color=ink, linestyle=DASHES[2], linewidth=1.2)
@@ -125,7 +127,8 @@ def bars(canvas: Canvas, spec: Averaged) -> None:
         canvas.remarks.append(f"Only the first {MAX_BARS} of {longest:,} are drawn.")
     height = 0.95 + min(longest, MAX_BARS) * max(0.21, 0.11 * abreast)
     margin = LETTER * max(len(shorten(label, 50)) for label in labels)
-    panels = canvas.panels(ys, (4.6 if len(facets) * len(ys) == 1 else 2.6, height), margin=margin)
+    width = {1: 4.6, 2: 3.4, 4: 3.4}.get(len(facets) * len(ys), 2.6)  # by the number of panels
+    panels = canvas.panels(ys, (width, height), margin=margin)
     marks = Marks(canvas, spec, palette)
     for panel in panels:
         axes, categories = panel.axes, pd.Index(panel.rows["_category"].unique()[:MAX_BARS])

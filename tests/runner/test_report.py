@@ -357,6 +357,35 @@ def test_a_huge_network_is_capped_and_says_so(tmp_path):
     assert ">n5<" not in (tmp_path / "figures/network.svg").read_text(encoding="utf-8")
 
 
+def test_a_sweep_without_a_finished_job_still_has_a_report(tmp_path):
+    record = sweep(tmp_path, shipped("benchmark"), nia=["a", "b"])
+    for job in record.jobs:
+        job.state, job.reason = "failed", "Out of luck."
+    assert write_report(record) == ["report.html"]
+    assert "nia=b failed Out of luck." in page(record) and "left out" not in page(record)
+
+
+@pytest.mark.parametrize(
+    ("command", "figures"),
+    [
+        (
+            "task=infer cutoff=prior cutoff.bootstraps=3",
+            "network overlap_by_cutoff overlap_by_edges scores",
+        ),
+        ("task=infer cutoff=fixed cutoff.value=2", "scores"),
+        (
+            "-m task=benchmark nia=pearson,genenet task.n_samples=20,40 task.repetitions=2",
+            "accuracy centrality edges pagerank_error ranking speed",
+        ),
+    ],
+)
+def test_the_shipped_figures_fit_what_the_tasks_write(nia, tmp_path, command, figures):
+    folder = "hydra.sweep.dir=out" if command.startswith("-m") else "hydra.run.dir=out"
+    nia(*command.split(), "dataset=igg_simulated", "simulator.n_samples=60", folder)
+    assert sorted(path.stem for path in tmp_path.glob("out/figures/*.svg")) == figures.split()
+    assert "Figures left out" not in page(Record.load(tmp_path / "out"))
+
+
 def test_the_explorer_searches_zooms_and_answers_to_hover_offline(awkward):
     api = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
