@@ -1,0 +1,85 @@
+"""The consensus NIA: classical estimates, weighed by a classifier trained on simulated data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from nia.arrays import Floats, standardise
+from nia.errors import NotApplicable
+from nia.infer.consensus.blocks import neighbourhoods
+from nia.infer.consensus.classifier import log_odds, trained
+from nia.infer.consensus.witnesses import witnesses
+from nia.infer.genenet import shrinkage, shrunk_partial_correlations
+from nia.infer.method import Fit, Method
+from nia.infer.samples import Samples
+from nia.notes import Note
+from nia.parallel import parallel_map
+
+BLOCK = 100  # features judged at once; training went up to 84
+MIN_SAMPLES = 5
+_UNJUDGED = 1e-6  # the most that a pair scores when neither is near the other
+
+
+@dataclass(frozen=True)
+class Consensus(Method):
+    """Each pair's probability of being a reaction, were the data like those of the training."""
+
+    has_probabilities = True
+
+    @property
+    def tolerates_repeats(self) -> bool:
+        return False  # the number of rows tells it how far to trust them
+
+    def check(self, n: int, p: int) -> None:
+        if n < MIN_SAMPLES:
+            raise NotApplicable(f"consensus needs {MIN_SAMPLES} samples or more, but has {n}.")
+
+    def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
+        signed = samples.scale == "raw" and bool((samples.x < 0).any())
+        has_ratios = samples.scale != "standardised" and not signed
+        logs = _logged(samples.x) if samples.scale == "raw" and not signed else samples.x
+        judge = _judge if samples.p <= BLOCK else _judge_in_blocks
+        fit = Fit(judge(logs, has_ratios))
+        if signed:
+            text = (
+                "Raw levels cannot be negative, so consensus took no logs and used no ratios. "
+                "If the data are logged already, set dataset.scale=log."
+            )
+            fit.notes.append(Note(text, warning=True))
+        return fit
+
+    def describe(self) -> Note:
+        return Note(
+            method="Pairs of features were scored by nia's consensus method, in which a neural "
+            "network trained on simulated pathways weighs correlations, partial correlations, "
+            "sparse regressions and the variances of log ratios."
+        )
+
+
+def _logged(levels: Floats) -> Floats:
+    """Logs, with 0 read as half the feature's least positive level."""
+    least = np.where(levels > 0, levels, np.inf).min(axis=0)
+    logs: Floats = np.log(np.where(levels > 0, levels, least / 2) / levels.max(axis=0))
+    return logs
+
+
+def _judge(logs: Floats, has_ratios: bool) -> Floats:
+    probability: Floats = expit(log_odds(trained(), witnesses(logs, has_ratios))[0])
+    return probability
+
+
+def _judge_in_blocks(logs: Floats, has_ratios: bool) -> Floats:
+    """Judge each feature among its closest partners, so that cost grows with p and not p³."""
+    n, p = logs.shape
+    z = standardise(logs)
+    r = z.T @ z / (n - 1)
+    partial = shrunk_partial_correlations(r, min(shrinkage(z, r), 0.99))
+    blocks = list(neighbourhoods(r, partial, BLOCK))
+    judged = parallel_map(lambda block: _judge(logs[:, block[1]], has_ratios), blocks)
+    total, votes = np.zeros((p, p)), np.zeros((p, p), dtype=np.uint8)
+    for (core, members), probability in zip(blocks, judged, strict=True):
+        total[np.ix_(members[core], members)] = probability[core]
+        votes[np.ix_(members[core], members)] = 1
+    total, votes = total + total.T, votes + votes.T
+    return np.where(votes, total / np.maximum(votes, 1), _UNJUDGED * np.abs(partial))

@@ -1,0 +1,140 @@
+"""The leaderboard of docs/consensus.md: mean AUPR of each NIA on each model and cohort.
+
+    python tests/benchmarks/leaderboard.py ../shared/data
+
+Each row is a sweep of `nia task=benchmark` with the overrides below, and nothing is downloaded.
+The whole takes about half an hour on one core; --rows and --nias choose a part.
+"""
+
+import argparse
+import re
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from nia.cutoff import FDR
+from nia.cutoff.probable import Probable
+from nia.errors import NotApplicable
+from nia.metrics.confusion import sweep
+from nia.metrics.fisher import overlap
+from nia.parallel import budget
+from runner.compose import compose
+from runner.pipeline import Pipeline
+
+# Repetitions of each NIA. All of them take the first subsets of one sequence.
+NIAS = {
+    "consensus": 100,
+    "genenet": 100,
+    "pearson": 100,
+    "clr_pearson": 100,
+    "clr_mi": 20,
+    "aracne": 20,
+    "glasso": 5,
+    "genie3": 2,
+}
+SLOW = ("glasso", "genie3")  # left out above 200 features
+CUTOFFS = {"consensus": Probable(), "genenet": FDR()}
+CUT_METRICS = ("f1", "precision", "expected_precision")
+NOISE = "measurement.noise=0.1"
+ALL_SAMPLES = ["task.n_samples=null", "task.repetitions=1"]
+
+
+def rows(data: Path) -> dict[str, list[str]]:
+    aa = ["dataset=aa"]
+    table = {
+        "AA, 90 h": aa,
+        "AA, 90 h, n = 20": [*aa, "task.n_samples=20"],
+        "AA, steady state": [*aa, "simulator=steady_state"],
+        "AA, 90 h, noise": [*aa, NOISE],
+    }
+    for number in 51, 268, 436, 23, 15, 64, 106, 213:
+        (path,) = (data / "sbml").glob(f"BIOMD{number:010}_*")
+        table[f"BioModels {number}"] = model = ["dataset=sbml", f"dataset.path={path}"]
+        table[f"BioModels {number}, noise"] = [*model, NOISE]
+    seeds = ",".join(str(seed) for seed in range(20))
+    random = ["dataset=random", f"seed={seeds}", "simulator.n_samples=200", *ALL_SAMPLES]
+    igg = ["dataset=table", "preprocess=glycomics"]
+    return table | {
+        "20 random networks": random,
+        "20 random networks, noise": [*random, NOISE],
+        "IgG pathway, Gaussian": ["dataset=igg_simulated"],
+        "IgG, liver cohort": [
+            *igg,
+            f"dataset.path={data}/igg/liver_igg_benedetti_names.csv",
+            "reference=igg",
+            *ALL_SAMPLES,
+        ],
+        "IgG, UPLC cohort": [
+            *igg,
+            f"dataset.path={data}/igg/glycanr_mpiu_uplc.csv",
+            "reference=file",
+            f"reference.path={data}/igg/uplc_adjacency_GP.csv",
+            *ALL_SAMPLES,
+        ],
+        **{
+            f"QMDiab {fluid}": [
+                "dataset=metabolomics",
+                f"dataset.path={data}/qmdiab",
+                f"dataset.fluid={fluid}",
+                *ALL_SAMPLES,
+            ]
+            for fluid in ("urine", "plasma", "saliva")
+        },
+    }
+
+
+def measure(overrides: list[str], nias: list[str]) -> dict[str, float]:
+    """One row: AUPR by NIA, then F1 at the cutoffs that need no truth."""
+    common = ["task=benchmark", "cutoff=best_f1", "metrics=pairwise", f"nia={','.join(nias)}"]
+    (request,) = compose(common + overrides, [], multirun=True)
+    inputs, found = {}, []
+    for job in request.jobs:
+        pipeline, nia = Pipeline(job.config), job.labels.get("nia", nias[0])
+        if pipeline.inputs_key not in inputs:
+            inputs[pipeline.inputs_key] = pipeline.prepare(pipeline.load())
+        study = pipeline.study(inputs[pipeline.inputs_key])
+        if nia in SLOW and study.samples.p > 200:
+            continue
+        task = replace(pipeline.task, repetitions=min(pipeline.task.repetitions, NIAS[nia]))
+        try:
+            metrics = task.run(study).metrics
+        except NotApplicable:
+            continue
+        found += [
+            ("p", study.samples.p),
+            ("chance", metrics["aupr_chance"]),
+            (nia, metrics["aupr"]),
+        ]
+        if nia in CUTOFFS:
+            task = replace(task, repetitions=min(task.repetitions, 20))
+            cut = task.run(replace(study, cutoff=CUTOFFS[nia])).metrics
+            found += [(f"{nia} {name}", cut.get(name)) for name in CUT_METRICS]
+            found += [(f"{nia} best_f1", metrics["f1"])]
+            found += [(f"{nia} best_overlap", best_overlap(study))]
+    return pd.DataFrame(found).astype({1: float}).groupby(0, sort=False)[1].mean().to_dict()
+
+
+def best_overlap(study) -> float:
+    """-log10 Fisher p against the reference at the best cutoff, on all samples."""
+    labels, score = study.reference_labels, study.run().association.score
+    return overlap(sweep(score[labels.known], labels.edge[labels.known])[1]).max()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--rows", default="", help="a pattern for the rows' names")
+    parser.add_argument("--nias", nargs="+", default=list(NIAS), choices=list(NIAS))
+    options = parser.parse_args()
+    with budget(1), threadpool_limits(1):
+        for name, overrides in rows(options.data.resolve()).items():
+            if re.search(options.rows, name):
+                cells = measure(overrides, options.nias)
+                print(
+                    name,
+                    *(f"{key} {value:.3g}" for key, value in cells.items()),
+                    sep=" | ",
+                    flush=True,
+                )
