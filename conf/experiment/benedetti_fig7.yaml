@@ -30,6 +30,6 @@ report:
       marks: [{table: cutoff_marks, x: cutoff, label: "{label}"}]
       names: {mean: Overlap (−log10 p), full_data: All samples}
       size: [7, 4.5]
-    network: {title: Networks, max_edges: 20000}
+    network: {title: Networks, where: {network: [optimised, FDR 0.05, prior, reference]}, facet: network, columns: 2, max_edges: 25000}
     on_prior: null
     on_reference: null

@@ -41,16 +41,15 @@ figures:
     optional: true
   network:
     kind: network
-    title: Network
+    title: Optimised network
     table: pathway_edges
     each: pathway
-    most: 50
-    facet: network
+    most: 200
+    where: {network: optimised}
     colour: known_from
     colours: {neither: grey, prior: black, reference: green}
     names: {known_from: Known from}
     n_labels: 6
-    columns: 2
     scope: run
     order: 40
     optional: true

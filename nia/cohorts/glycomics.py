@@ -23,12 +23,18 @@ def load_glycomics(
 ) -> Dataset:
     """One cohort's 50 glycoforms: normalised, logged, and corrected for age and sex."""
     path = local_or_fetched(path, download)
-    sheets = list(File(path).sheets)
-    sheet = _sheet(sheets, cohort) if sheets != [""] else None
+    file = File(path)
+    sheet = None if "" in file.sheets else _sheet(list(file.sheets), cohort)
+    first, *others = file.grid(sheet).from_header().row(0)
     data = load_table(
-        path, layout="plain", sheet=sheet, samples_in="rows", scale="log",
+        path,
+        layout="plain",
+        sheet=sheet,
+        samples_in="rows",
+        id_column=first if first and len(others) == len(GLYCOFORMS) else "auto",
+        scale="log",
         named_columns=named_columns,
-    )  # fmt: skip
+    )
     source = f"Sheet {sheet} of {path.name}" if sheet else path.name
     require(
         (data.values < 0).any(axis=None),

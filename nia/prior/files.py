@@ -140,9 +140,11 @@ def _edge_ends(
         return found, -sum(numeric[i] for i in pair), len(a & b)
 
     i, j = max(combinations(range(len(first)), 2), key=likeness)
+    weights = numeric[i] != numeric[j] or (numeric[i] and len(first) > 3 and len(cells) > 1)
     require(
-        len(first) <= 3 or not (numeric[i] and numeric[j]) or likeness((i, j))[0] > 1,
-        f"{path} is neither an edge list nor a matrix with the same names along its top and side.",
+        not weights or likeness((i, j))[0] > 1,
+        f"{path} is neither an edge list nor a matrix with the same names along its top and side. "
+        "For a list, head the two ends `source` and `target`.",
     )
     # A header reads like one, where the names below do not, or stands over numbers.
     titled = all(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 import numpy as np
 from scipy import sparse
@@ -15,8 +16,8 @@ from nia.notes import Note
 
 
 def folded(name: str) -> str:
-    """A name without the differences that typing brings: letter case and spacing."""
-    return " ".join(name.casefold().split())
+    """A name without the differences that typing brings: letter case, spacing, µ or μ."""
+    return " ".join(normalize("NFKC", name).casefold().split())
 
 
 def plain(header: str) -> str:
@@ -76,7 +77,7 @@ def match_links(network: Network, data: Dataset, links: Ints, widen: bool = Fals
     size = len(network.nodes)
     stands_for = _incidence(links, size, len(data.names))
     joined = stands_for.T @ _incidence(network.edges, size, size) @ stands_for
-    return _on_features(joined, links[:, 1], data, network, widen)
+    return _on_features(joined, links, data, network, widen)
 
 
 def match_groups(
@@ -94,7 +95,7 @@ def match_groups(
     require_match(links, name, network.nodes, data)
     stands_for = _incidence(links, len(position), len(data.names))
     belongs = _incidence(np.array(members), len(groups), len(position)) @ stands_for
-    return _on_features(sparse.triu(belongs.T @ belongs), links[:, 1], data, network, widen)
+    return _on_features(sparse.triu(belongs.T @ belongs), links, data, network, widen)
 
 
 def _incidence(entries: Ints, rows: int, columns: int) -> sparse.csr_array:
@@ -102,10 +103,10 @@ def _incidence(entries: Ints, rows: int, columns: int) -> sparse.csr_array:
 
 
 def _on_features(
-    joined: sparse.sparray, matched: Ints, data: Dataset, source: Network, widen: bool
+    joined: sparse.sparray, links: Ints, data: Dataset, source: Network, widen: bool
 ) -> Network:
     names, found = np.array(data.names, dtype=object), np.zeros(len(data.names), dtype=bool)
-    found[matched] = True
+    found[links[:, 1]] = True
     edges = np.column_stack(sparse.csr_array(joined).sorted_indices().nonzero())
     network = Network.from_indices(data.names, edges, source.name).restrict(names[found | widen])
     text = f"{source.name} covers {found.sum():,} of the {len(names):,} features"
@@ -117,7 +118,9 @@ def _on_features(
             "name are known to be absent, set its option widen=true."
         )
     text += f", with {len(network.edges):,} edges among them."
+    if strangers := np.delete(np.array(source.nodes, dtype=object), links[:, 0]).tolist():
+        text += f" {len(strangers):,} of its names match no feature ({listed(strangers, 3)})."
     if not found.all():
         fate = "count as having no edges" if widen else "are left out of its overlap and scores"
-        text += f" The other {(~found).sum():,} {fate}."
+        text += f" The {(~found).sum():,} features outside it {fate}."
     return replace(network, notes=(*source.notes, Note(text, features=tuple(names[~found]))))

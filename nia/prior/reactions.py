@@ -10,7 +10,7 @@ import numpy as np
 
 from nia.data.cells import read_cells
 from nia.dataset import Dataset
-from nia.errors import NotApplicable, require
+from nia.errors import NotApplicable, listed, require
 from nia.network import Network
 from nia.notes import Note
 from nia.prior.files import read_network
@@ -52,7 +52,7 @@ def from_reactions(
         network, known_as = _from_sbml(Path(path), left_out)
     else:
         network = read_network(path)
-        described = _described(compounds) if compounds else {}
+        described = _described(compounds, network.nodes) if compounds else {}
         known_as = {node: described.get(folded(node), aliases([node])) for node in network.nodes}
     kept = [node for node in network.nodes if not known_as[node] & left_out]
     features = _feature_aliases(data)
@@ -86,11 +86,14 @@ def _feature_aliases(data: Dataset) -> dict[str, list[int]]:
     return features
 
 
-def _described(path: Path) -> dict[str, Aliases]:
-    """A table with the pairs' own ids first, and KEGG ids, HMDB ids or a name in any column."""
-    header, *rows = read_cells(path).to_numpy()
-    names = [i for i, title in enumerate(header) if i == 0 or plain(title).endswith("name")]
-    return {folded(row[0]): aliases(row[names]) | compound_ids(" ".join(row)) for row in rows}
+def _described(path: Path, nodes: Sequence[str]) -> dict[str, Aliases]:
+    """From a table with a column of `nodes`, and KEGG ids, HMDB ids or names in others."""
+    cells = read_cells(path).map(folded)
+    listing = cells.isin(set(map(folded, nodes))).sum().to_numpy()
+    require(listing.any(), f"No column of {path} has the pairs' ids ({listed(nodes, 3)}).")
+    key, rows = listing.argmax(), cells.to_numpy()
+    names = [key, *(i for i, title in enumerate(rows[0]) if plain(title).endswith("name"))]
+    return {row[key]: aliases(row[names]) | compound_ids(" ".join(row)) for row in rows}
 
 
 def _from_sbml(path: Path, currency: Aliases) -> tuple[Network, dict[str, Aliases]]:

@@ -1,5 +1,6 @@
 """Samples from a Gaussian graphical model, whose partial correlations are a given network."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,12 +10,13 @@ from scipy import linalg
 
 from nia.arrays import Floats
 from nia.dataset import Dataset
-from nia.errors import NotApplicable, require
+from nia.errors import NotApplicable, listed, require
 from nia.limits import check_features
 from nia.network import Network
 from nia.notes import Note
 from nia.prior.files import read_network
 from nia.prior.igg import igg_network
+from nia.prior.match import folded
 from nia.seeds import stream
 
 _MOST_VALUES = 500_000_000  # 4 GB
@@ -35,7 +37,15 @@ def igg_blueprint() -> Blueprint:
 
 
 def load_blueprint(path: Path, sheet: str | None = None) -> Blueprint:
-    return Blueprint(read_network(path, sheet))
+    network = read_network(path, sheet)
+    spellings = Counter(map(folded, network.nodes))
+    alike = [node for node in network.nodes if spellings[folded(node)] > 1]
+    require(
+        not alike,
+        f"{path} has names that differ only in case or spacing: {listed(alike)}. Spell them alike "
+        "if they are one node, or else rename one.",
+    )
+    return Blueprint(network)
 
 
 def precision_matrix(network: Network, strength: float, rng: np.random.Generator) -> Floats:

@@ -14,7 +14,7 @@ from nia.arrays import Bools, pair_ends
 from nia.cohorts.download import Remote, local_or_fetched
 from nia.cutoff import FDR, Evidence
 from nia.cutoff.overlap import Priors
-from nia.cutoff.prior import optimum_marks, statistical_marks, table_at
+from nia.cutoff.prior import SHUFFLE_LEVEL, optimum_marks, statistical_marks, table_at
 from nia.dataset import Dataset
 from nia.errors import NotApplicable, listed, require, unknown
 from nia.limits import check_features
@@ -141,11 +141,10 @@ class Pathways(Task):
                     row[prefix + column] = float(overlap(table_at(keep, known), cutoff.two_sided))
         enriched = table_at(curve.keep, prior).mcc > 0  # a two-sided test also passes avoidance
         significant = bool(enriched and float(row["overlap"]) > bar)
-        row["significant"] = significant
         if cutoff.shuffles:
-            row["shuffle_p"] = curve.ladder.shuffle_p(
-                priors, prior.nodes, cutoff.shuffles, evidence.seed
-            )[0]
+            (p,) = curve.ladder.shuffle_p(priors, prior.nodes, cutoff.shuffles, evidence.seed)
+            row["shuffle_p"], significant = p, significant and bool(p <= SHUFFLE_LEVEL)
+        row["significant"] = significant
         tables = {}
         if significant or self.names:
             marks = optimum_marks(curve)[:1] + statistical_marks(evidence)

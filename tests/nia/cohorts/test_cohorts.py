@@ -123,13 +123,13 @@ def workbook(tmp_path_factory):
         ("Korčula2013", np.exp(values)),
         ("Korčula2013_residuals", values),
         ("Korčula2010_residuals", values[:40]),
-        ("Vis_residuals", values[:30, :49]),
+        ("Vis_residuals", values[:30, :45]),
     ]:
         sheet = book.add_sheet(name)
-        for j, title in enumerate(["ID", *(f"LC_IGP{i + 1}" for i in range(rows.shape[1]))]):
+        for j, title in enumerate(["gid", *(f"LC_IGP{i + 1}" for i in range(rows.shape[1]))]):
             sheet.write(0, j, title)
         for i, row in enumerate(rows.tolist(), 1):
-            for j, value in enumerate([i, *row]):
+            for j, value in enumerate([7919 * i % 1000, *row]):
                 sheet.write(i, j, value)
     book.save(path)
     return path
@@ -149,7 +149,7 @@ def test_glycomics_runs_from_its_download(nia, server, workbook):
         ("Split", "fits 0 .* Korčula2010_residuals, Vis_residuals"),
         ("korcula", "fits 2"),
         ("Korčula2013", "no corrected residuals"),
-        ("vis", "49 columns"),
+        ("vis", "not 50 glycoforms"),
     ],
 )
 def test_glycomics_cohorts(workbook, cohort, message):

@@ -120,7 +120,7 @@ def test_native_gene_files(shared, measured, edges):
 def test_reaction_pairs_match_by_id_without_currency(measured, saved, edges):
     pairs = saved("met1,met2\nM1,M2\nM2,M3\nM2,M4\nM3,M5\n")
     compounds = saved(
-        "id,name,kegg,hmdb\nM1,x,C00031,\nM2,y,,HMDB0000243\nM3,Lactate,,\nM4,z,C00002,\n",
+        "name,id,kegg,hmdb\nx,M1,C00031,\ny,M2,,HMDB0000243\nLactate,M3,,\nz,M4,C00002,\n",
         "ids.csv",
     )
     data = measured(

@@ -86,6 +86,8 @@ def test_the_match_is_reported(saved, measured):
     assert "3 repeated, reversed or self edges" in folding.text
     assert "covers 4 of the 5 features, with 3 edges" in coverage.text
     assert coverage.features == ("ser",)
+    (typo,) = from_file(measured(NAMES), saved(LISTS["header"] + "ser,glly\n")).notes
+    assert "1 of its names match no feature (glly)" in typo.text
     assert from_file(measured(NAMES), saved(LISTS["header"]), widen=True).nodes == tuple(NAMES)
 
 
@@ -108,6 +110,7 @@ def test_a_transposed_table_is_named(text, saved, measured):
         (MATRICES["full"].replace("1,0,1,0", "1,0,?,0"), InputError, r"gly and NO is '\?'"),
         ("0,1,0,0\n1,0,1,0\n0,1,0,1\n0,0,1,0\n", InputError, "matrix without names"),
         ("id,a,b,c\n1,0.2,3,4\n2,5,6,7\n", InputError, "neither an edge list nor a matrix"),
+        ("source,weight\nala,0.5\ngly,1.5\n", InputError, "head the two ends"),
         ("source,target\n", InputError, "no edges"),
         ("ala,x\ngly,y\n", NotApplicable, "joins no pair"),
         (",ala,gly,ser\nala,1,.2,.1\ngly,.2,1,.4\nser,.1,.4,1\n", NotApplicable, "every pair"),

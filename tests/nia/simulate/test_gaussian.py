@@ -6,7 +6,7 @@ from nia.errors import InputError, NotApplicable
 from nia.network import Network
 from nia.prior import igg_network
 from nia.simulate import arachidonic_acid
-from nia.simulate.gaussian import gaussian
+from nia.simulate.gaussian import gaussian, load_blueprint
 
 STAR = Network.from_pairs([("hub", f"leaf{i}") for i in range(8)], ["alone"])
 
@@ -27,6 +27,12 @@ def test_more_samples_extend_the_same_cohort_whatever_the_node_order():
     many = gaussian(STAR.restrict(STAR.nodes[::-1]), n_samples=20)
     assert np.allclose(few.values, many.values[:10])
     assert not np.allclose(few.values, gaussian(STAR, n_samples=10, seed=1).values)
+
+
+def test_names_that_may_be_one_node_are_refused(tmp_path):
+    (tmp_path / "mine.csv").write_text("ala,gly\nGly,ser\n")
+    with pytest.raises(InputError, match="gly, Gly"):
+        load_blueprint(tmp_path / "mine.csv")
 
 
 def test_takes_a_models_network():
