@@ -17,7 +17,7 @@ hydra:
 report:
   title: Leaderboard
   figures:
-    leaderboard:
+    aupr_by_noise:
       kind: interval
       title: Area under the precision-recall curve
       table: repetitions

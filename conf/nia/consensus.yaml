@@ -1,2 +1,7 @@
+# @package _global_
 # Classical estimates weighed by a classifier trained on simulated pathways; gives probabilities.
-_target_: nia.infer.consensus.Consensus
+defaults:
+  - override /cutoff: probable
+
+nia:
+  _target_: nia.infer.consensus.Consensus

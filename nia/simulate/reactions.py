@@ -110,7 +110,8 @@ def read_steps(path: Path, decimal: Decimal = "auto") -> list[Step]:
     """One step a row, under the headings in COLUMNS. Other columns are for the reader."""
     table = File(path).table()
     header, body = table.row(0), table.part(slice(1, None))
-    columns = [_HEADINGS.get(cell.casefold(), "") for cell in header]
+    bare = [re.split(r"\s*[(\[]", cell.casefold())[0] for cell in header]  # without their units
+    columns = [_HEADINGS.get(heading, "") for heading in bare]
     require(
         {"substrate", "product"} <= set(columns) and len(body.rows),
         f"{path} needs a row for each reaction under the headings substrate, product and "
