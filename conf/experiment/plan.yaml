@@ -10,7 +10,7 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      nia: pearson,clr_pearson,pcor,genenet,glasso
+      nia: pearson,clr_pearson,pcor,genenet,glasso,consensus
 
 measurement:
   noise: 0.05

@@ -10,7 +10,7 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      nia: pearson,spearman,clr_pearson,genenet,glasso
+      nia: pearson,spearman,clr_pearson,genenet,glasso,consensus
 
 task:
   metric: stability

@@ -2,7 +2,7 @@
 
 from nia.compare.differentiation import Differentiation, differentiation
 from nia.compare.groups import Groups
-from nia.compare.reactions import reaction_changes
+from nia.compare.reactions import neighbourhood_changes, reaction_changes
 from nia.compare.rewiring import Rewiring, rewiring
 
 __all__ = [
@@ -10,6 +10,7 @@ __all__ = [
     "Groups",
     "Rewiring",
     "differentiation",
+    "neighbourhood_changes",
     "reaction_changes",
     "rewiring",
 ]

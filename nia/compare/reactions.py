@@ -5,12 +5,14 @@ so the ratio of the reaction that feeds it falls, often with the larger t. That 
 for the changed reaction, and is credited to it.
 """
 
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from nia.arrays import Array, Floats, Ints, varies
+from nia.arrays import Array, Floats, Ints, pair_ends, varies
 from nia.compare.groups import Groups
 from nia.cutoff.statistical import q_values
 from nia.errors import NotApplicable
@@ -18,6 +20,7 @@ from nia.infer import Samples
 from nia.jit import kernel
 from nia.network import Network
 from nia.parallel import parallel_map
+from nia.study import Study
 
 _EDGES_AT_ONCE = 4096
 _ROUNDING = 1e-9  # in a log ratio
@@ -44,7 +47,7 @@ def reaction_changes(groups: Groups, network: Network, directed: bool = False) -
     network = network.restrict(names[measured])
     edges = pd.Index(names).get_indexer(network.nodes)[network.edges]
     if not len(edges):
-        raise NotApplicable("no edge joins two features that vary")
+        raise NotApplicable("the network has no edge between features that vary")
     arcs = edges if directed else _downstream(edges, logs, groups.codes)
     along = np.where(arcs[:, 0] == edges[:, 0], 1.0, -1.0)
     unit, block, code = groups.design
@@ -57,8 +60,23 @@ def reaction_changes(groups: Groups, network: Network, directed: bool = False) -
         score = _explained(arcs, along * table["shift"].to_numpy(), table["t"].to_numpy() ** 2)
         ends = pd.DataFrame({"source": names[edges[:, 0]], "target": names[edges[:, 1]]})
         tables.append(ends.assign(group=name, score=np.sqrt(score)).join(table))
-    table = pd.concat(tables).sort_values(["score", "source", "target"], ascending=False)
-    return table.assign(q=q_values(table["p"].to_numpy())).reset_index(drop=True)
+    table = pd.concat(tables)
+    return _ranked(table.assign(q=q_values(table["p"].to_numpy())))
+
+
+def neighbourhood_changes(study: Study, groups: Groups) -> pd.DataFrame:
+    """The same over edges inferred from all groups together, with their levels removed.
+
+    Inferred edges are too often wrong to carry an echo, so each is ranked by its own t.
+    """
+    kept = replace(study, metrics=()).run(groups.levelled(), "pooled").selection.keep
+    edges = np.column_stack(pair_ends(np.flatnonzero(kept), groups.samples.p))
+    table = reaction_changes(groups, Network(groups.samples.names, edges), directed=True)
+    return _ranked(table.assign(score=table["t"].abs()))
+
+
+def _ranked(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
 
 
 def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd.DataFrame:
@@ -96,10 +114,11 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
 
 @kernel
 def _explained(arcs: Ints, shift: Floats, evidence: Floats) -> Floats:
-    """Each arc's own t², plus the most it explains of the t² of an arc that feeds its substrate.
+    """Each arc's own t², plus what it explains of the t² of an arc that feeds its substrate.
 
     It explains a shift of the opposite sign, up to the size of its own: at steady state a
-    substrate cannot move further than the rate constant that drains it.
+    substrate cannot move further than the rate constant that drains it. The credit counts only
+    if it makes the arc the better explanation of the two.
     """
     by_product = np.argsort(arcs[:, 1])
     products = arcs[by_product, 1]
@@ -110,7 +129,9 @@ def _explained(arcs: Ints, shift: Floats, evidence: Floats) -> Floats:
         for feed in by_product[first[arc] : last[arc]]:
             if shift[arc] * shift[feed] < 0:
                 left = max(0.0, 1 + shift[arc] / shift[feed])
-                result[arc] = max(result[arc], evidence[arc] + evidence[feed] * (1 - left**2))
+                unexplained = evidence[feed] * left**2
+                if evidence[arc] > unexplained:
+                    result[arc] = max(result[arc], evidence[arc] + evidence[feed] - unexplained)
     return result
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import Floats, n_pairs
+from nia.arrays import Floats, n_pairs, varies
 from nia.compare.groups import Groups
 from nia.compare.splits import splitter
 from nia.cutoff.statistical import q_values
@@ -61,6 +61,8 @@ def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int
     and the maximum (one large change), and is calibrated on the same permutations.
     """
     samples, k = groups.levelled(), len(groups.names)
+    # A feature that is constant in a group, as below a detection limit, says nothing of wiring.
+    samples.x[:, ~np.all([varies(part.x) for part in groups.split()], axis=0)] = 0
     split, weights = splitter(method, samples, k), groups.sizes / groups.sizes.sum()
     batch = int(np.clip(_BATCH_VALUES // (k * n_pairs(samples.p)), 1, 1 + permutations // 40))
 

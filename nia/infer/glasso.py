@@ -178,10 +178,7 @@ class GraphicalLasso(Method):
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
         r = cosine(samples.x - samples.x.mean(axis=0))
         solutions = path(r, self.steps, self.smallest)
-        if self.penalty is None:
-            start = self._best(solutions, r, samples.n)
-        else:
-            start = next(solutions)
+        start = next(solutions) if self.penalty else self._best(solutions, r, samples.n)
         solution = start.moved(r, min(self.penalty or 1.0, start.penalty), _FINE)
         fit = Fit(
             partial_correlations(solution.precision), {"penalty": self.penalty or start.penalty}

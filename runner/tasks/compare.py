@@ -7,12 +7,11 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from nia.compare import Groups, differentiation, reaction_changes, rewiring
+from nia.compare import Groups, differentiation, neighbourhood_changes, reaction_changes, rewiring
 from nia.compare.differentiation import bootstrap_size
 from nia.compare.tables import LEVEL, consensus_edges, disagreements, edge_changes, pair_table
 from nia.dataset import SampleColumn
 from nia.errors import InputError, NotApplicable, listed, require
-from nia.network import Network
 from nia.notes import Note
 from nia.parallel import parallel_map
 from nia.study import Study
@@ -49,11 +48,10 @@ class Compare(Task):
     def run(self, study: Study) -> Result:
         groups = self._groups(study)
         quick = replace(study, method=study.method.draft()) if self.draft else study
-        networks = _group_networks(study, groups)
         parts = [
-            networks,
+            _group_networks(study, groups),
             self._test(quick, groups, slow=study.method.draft() != study.method),
-            self._reactions(study, groups, networks.tables["group_edges"]),
+            self._reactions(study, groups),
             self._bootstraps(quick, groups),
         ]
         if quick.method != study.method:
@@ -115,14 +113,16 @@ class Compare(Task):
         metrics = {"p_value": test.p_value, "n_changed_edges": changed, "permutations": count}
         return Result(metrics, {"edge_changes": edge_changes(groups, test)}, notes)
 
-    def _reactions(self, study: Study, groups: Groups, inferred: pd.DataFrame) -> Result:
-        known, model = study.prior or study.reference, study.data.network
-        network = known or Network.from_pairs(inferred[["source", "target"]].to_numpy())
-        directed = self.directed and known is not None
+    def _reactions(self, study: Study, groups: Groups) -> Result:
+        known, model, directed = study.prior or study.reference, study.data.network, self.directed
         if known and model and known.same_as(model):
-            network, directed = model, True
+            known, directed = model, True
         try:
-            table = reaction_changes(groups, network, directed)
+            table = (
+                reaction_changes(groups, known, directed)
+                if known
+                else neighbourhood_changes(study, groups)
+            )
         except NotApplicable as reason:
             text = f"The search for a changed reaction is left out: {reason}."
             return Result({}, {"reaction_search": _remark(text)}, [Note(text)])
@@ -145,7 +145,7 @@ class Compare(Task):
             )
         method = (
             f"{'Known' if known else 'Inferred'} edges were ranked by the t-statistic of the shift "
-            "in their log ratio, credited with an opposite shift in the step before."
+            f"in their log ratio{', credited with an opposite shift upstream' if known else ''}."
         )
         tables = {"reaction_changes": table, "reaction_search": _remark(text)}
         return Result({"n_changed_ratios": changed}, tables, [Note(text, method=method)])

@@ -11,11 +11,10 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from nia.compare import Groups, differentiation, reaction_changes
+from nia.compare import Groups, differentiation, neighbourhood_changes, reaction_changes
 from nia.compare.tables import pair_table
 from nia.cutoff import Best, TopK
 from nia.infer import CLR, GeneNet, Pearson
-from nia.network import Network
 from nia.simulate import arachidonic_acid, random_network, time_course
 from nia.study import Study
 
@@ -28,11 +27,6 @@ def papers_ranking(study, groups):
     return table.sort_values("change", ascending=False, kind="stable")
 
 
-def inferred_network(study, groups):
-    kept = np.any([study.run(part).selection.keep for part in groups.split()], axis=0)
-    return Network.from_pairs(pair_table(groups, np.flatnonzero(kept), {}).to_numpy())
-
-
 def rankings(data, with_paper):
     groups, known = Groups.of(data, "condition"), data.network
     directed = reaction_changes(groups, known, directed=True)
@@ -40,7 +34,7 @@ def rankings(data, with_paper):
     yield "known, undirected", reaction_changes(groups, known)
     yield "known, plain t", directed.sort_values("t", key=abs, ascending=False)
     blind = Study(data, GeneNet(), TopK())
-    yield "inferred", reaction_changes(groups, inferred_network(blind, groups))
+    yield "inferred", neighbourhood_changes(blind, groups)
     if with_paper:
         paper = replace(blind, method=CLR(Pearson()))
         yield "paper, known", papers_ranking(replace(paper, cutoff=Best(), reference=known), groups)

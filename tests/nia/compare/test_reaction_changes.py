@@ -51,6 +51,15 @@ def test_each_group_is_set_against_the_first(grouped):
     assert (table.q < 0.05).tolist() == [True, False]
 
 
+@pytest.mark.parametrize(("shifts", "first"), [([0, -3, 0], "f02"), ([0, 3, 2.9], "f01")])
+def test_a_drained_substrate_points_to_the_step_after_it(grouped, shifts, first):
+    chain, spread = Network.from_pairs([("f00", "f01"), ("f01", "f02")]), [0.1, 0.1, 0.3]
+    groups = grouped(spread * normal(0, 50, 3), spread * normal(1, 50, 3) + shifts)
+    table = reaction_changes(groups, chain, directed=True)
+    assert table.target[0] == first
+    assert table.score[1] == pytest.approx(abs(table.t[1]))  # the loser gets no credit
+
+
 def test_a_knock_out_gives_a_finite_fall(grouped):
     a, b = np.exp(normal(0, 9)), np.exp(normal(1, 9)) * [1, 0]
     row = reaction_changes(grouped(a, b, scale="raw"), EDGE).iloc[0]

@@ -106,6 +106,13 @@ def test_pearsons_shortcut_matches_fitting_each_group(grouped):
     np.testing.assert_allclose(shortcut, plain, atol=1e-12)
 
 
+def test_falling_below_the_detection_limit_is_no_rewiring(grouped):
+    rng = np.random.default_rng(0)
+    a, b = cohort(rng, 60, planted=0.9), cohort(rng, 60, planted=0.9)
+    b[:, 1] = -5
+    assert rewiring(grouped(a, b), Pearson(), 99).q[0] == 1
+
+
 def test_ties_are_counted(grouped):
     x = cohort(np.random.default_rng(0), 20)
     assert rewiring(grouped(x, x), Pearson(), 99).p_value == 1
