@@ -1,5 +1,6 @@
 """The parts of a page that need no drawing: statements and tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,8 +22,10 @@ class Grid:
     rows: list[list[str]]
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, names: Names) -> "Grid":
-        cells = rows.astype(object).where(rows.notna(), None).to_numpy().tolist()
+    def of(cls, rows: pd.DataFrame, names: Names, settings: Sequence[str]) -> "Grid":
+        """The columns of `settings` are shown as they were typed, and results are rounded."""
+        typed = rows.assign(**{c: rows[c].map(names.value) for c in settings if c in rows})
+        cells = typed.astype(object).where(typed.notna(), None).to_numpy().tolist()
         return cls(
             [names.column(column) for column in rows],
             [dtype.kind in "fiu" for dtype in rows.dtypes],
@@ -70,7 +73,7 @@ def table(spec: Table, rows: pd.DataFrame, tables: Tables) -> Block:
         raise Absent(f"its table has none of the columns {', '.join(spec.show)}")
     settings = [c for c in tables.swept_in(rows) if c not in tables.options_among(rows, shown)]
     rows = rows[list(dict.fromkeys(settings + shown))].dropna(axis="columns", how="all")
-    block = Block(grid=Grid.of(rows.head(MAX_ROWS), Names(spec.names)))
+    block = Block(grid=Grid.of(rows.head(MAX_ROWS), Names(spec.names), settings))
     if len(rows) > MAX_ROWS:
         block.remarks.append(f"The first {MAX_ROWS} of {len(rows):,} rows.")
     return block

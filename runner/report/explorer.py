@@ -73,5 +73,5 @@ def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
     if novel.any():
         remarks.append("Dashed edges are not in the prior.")
     if total > len(edges):
-        remarks.append(f"Only the first {len(edges):,} of {total:,} edges are drawn.")
+        remarks.append(f"Only the first {len(edges):,} edges are drawn.")
     return Block(graph=graph, remarks=[*remarks, "Features without edges are not drawn."])

@@ -14,7 +14,7 @@ import pandas as pd
 from nia.notes import Note
 from runner.report import blocks, grammar
 from runner.report.blocks import Block, Grid
-from runner.report.tables import Absent, NoRows, Tables, groups, need, options
+from runner.report.tables import MAX_EDGES, Absent, NoRows, Tables, groups, need, options
 from runner.report.wording import Names, pretty, text
 from runner.results import Record, atomic, write_table, write_text
 
@@ -79,6 +79,10 @@ def _blocks(name: str, spec: grammar.Figure, tables: Tables) -> Iterator[Block]:
             filter(None, [spec.title or untitled, Names(spec.names).setting(chosen)])
         )
         block.remarks.insert(0, spec.caption)
+        if spec.table == "edges" and any(
+            job.metrics.get("n_edges", 0) > MAX_EDGES for job in tables.jobs
+        ):
+            block.remarks.append(f"Taken from the best {MAX_EDGES:,} edges.")
         if number == spec.most < len(parts):
             block.remarks.append(f"These are the first {number} of {len(parts)}.")
         yield block
@@ -149,7 +153,9 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
         "unfinished": [(job, setting(job)) for job in record.jobs if job.state != "done"],
         "never_started": len(record.job_folders or []) - len(record.jobs),
         "finished": len(tables.jobs),
-        "summary": None if summary is None or summary.empty else Grid.of(summary, names),
+        "summary": None
+        if summary is None or summary.empty
+        else Grid.of(summary, names, tables.swept),
         "versions": record.versions or next((job.versions for job in tables.jobs), {}),
     }
 

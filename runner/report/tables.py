@@ -12,6 +12,8 @@ from runner.report.ranking import rank
 from runner.report.wording import text
 from runner.results import Record
 
+MAX_EDGES = 100_000  # of `edges`, which lists the best first and may hold millions
+
 
 class Absent(Exception):
     """Why a figure cannot be made from these results."""
@@ -154,6 +156,8 @@ def _labelled(job: Record, name: str) -> pd.DataFrame | None:
         rows = _modules(job.table("nodes"))
     if rows is None:
         return None
+    if name == "edges":
+        rows = rows.head(MAX_EDGES)
     added = {f"{k}_option" if k in rows else k: v for k, v in options(job).items()}
     asked = job.config.get("task", {}).get("n_samples")
     if isinstance(asked, int):  # subsets of whole subjects vary in size around it

@@ -353,8 +353,16 @@ def test_a_huge_network_is_capped_and_says_so(tmp_path):
     }
     record = run(tmp_path, figures, tables={"edges": edges})
     write_report(record)
-    assert "first 5 of 50 edges" in page(record) and "first 5 edges of a panel" in page(record)
+    assert "first 5 edges are drawn" in page(record) and "first 5 edges of a panel" in page(record)
     assert ">n5<" not in (tmp_path / "figures/network.svg").read_text(encoding="utf-8")
+
+
+def test_only_the_best_of_very_many_edges_are_used(tmp_path):
+    edges = {"score": -np.arange(100_001)}
+    figure = {"kind": "table", "table": "edges", "sort": "score", "top": 1}
+    record = run(tmp_path, {"worst": figure}, {"n_edges": 100_001}, {"edges": edges})
+    write_report(record)
+    assert "Score -99,999 Taken from the best 100,000 edges." in page(record)
 
 
 def test_a_sweep_without_a_finished_job_still_has_a_report(tmp_path):
