@@ -134,7 +134,7 @@ class Record:
             return {}
         return dict(json.loads((self.folder / "metrics.json").read_text(encoding="utf-8")))
 
-    def table(self, name: str) -> "pd.DataFrame | None":
+    def table(self, name: str, most: int | None = None) -> "pd.DataFrame | None":
         """A result table with its names exactly as they were, or None if the run has none."""
         import pandas as pd
 
@@ -143,6 +143,7 @@ class Record:
         return pd.read_csv(
             self.folder / f"{name}.csv",
             converters={protect(c): lambda v: restore(v) or None for c in self.text_columns[name]},
+            nrows=most,
             keep_default_na=False,
             na_values=[""],
         ).rename(columns=restore)

@@ -58,7 +58,8 @@ class Sweep:
         request, first = self.request, self.jobs[0].record
         fingerprint = digest([[job.record.fingerprint, job.record.config] for job in self.jobs])
         resumable = fingerprint if request.is_sweep and not self.settings["fresh"] else None
-        name = request.experiment or f"{first.labels['task']} {first.labels['dataset']}"
+        shared = [first.labels[key] for key in ("task", "dataset") if key not in self.swept]
+        name = request.experiment or " ".join(shared) or "sweep"
         with folders.claim(request.folder, re.sub(r"\W+", "_", name), resumable) as folder:
             try:
                 record = self._place(folder, name, fingerprint)

@@ -4,6 +4,7 @@ from nia.infer.aracne import ARACNE
 from nia.infer.aspirational import Aspirational
 from nia.infer.association import Association, infer
 from nia.infer.clr import CLR
+from nia.infer.consensus import Consensus
 from nia.infer.correlation import Bicor, Pearson, Spearman
 from nia.infer.genenet import GeneNet
 from nia.infer.genie3 import GENIE3
@@ -25,6 +26,7 @@ __all__ = [
     "Aspirational",
     "Association",
     "Bicor",
+    "Consensus",
     "Fit",
     "GeneNet",
     "GraphicalLasso",

@@ -151,13 +151,12 @@ class Tables:
 
 def _labelled(job: Record, name: str) -> pd.DataFrame | None:
     metrics = job.metrics
-    rows = pd.DataFrame([metrics], dtype=float) if name == "metrics" else job.table(name)
+    most = MAX_EDGES if name == "edges" else None
+    rows = pd.DataFrame([metrics], dtype=float) if name == "metrics" else job.table(name, most)
     if name == "modules" and rows is None:
         rows = _modules(job.table("nodes"))
     if rows is None:
         return None
-    if name == "edges":
-        rows = rows.head(MAX_EDGES)
     added = {f"{k}_option" if k in rows else k: v for k, v in options(job).items()}
     asked = job.config.get("task", {}).get("n_samples")
     if isinstance(asked, int):  # subsets of whole subjects vary in size around it

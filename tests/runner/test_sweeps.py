@@ -122,6 +122,7 @@ def test_every_experiment_runs_scaled_down(nia, tmp_path, path):
     record = Record.load(tmp_path / "out")
     assert record.is_whole()
     assert any(name.endswith(".png") for name in record.files)
+    assert "Figures left out" not in (tmp_path / "out/report.html").read_text()
 
 
 def test_the_benchmark_matches_independent_software(nia, shared, tmp_path):
