@@ -1,5 +1,11 @@
 # Optimised against statistical networks for every set, and the networks of the significant ones.
 figures:
+  verdict:
+    kind: statement
+    table: metrics
+    text: "{n_significant:.0f} of {n_pathways:.0f} sets overlap significantly with the prior."
+    order: 5
+    optional: true
   on_prior: &scatter
     kind: scatter
     title: Overlap with the prior
@@ -32,9 +38,14 @@ figures:
   sets:
     kind: table
     title: Sets, by overlap with the prior
-    caption: All are in pathways.csv.
+    caption: Overlaps (−log10 p) of the optimised and the FDR network. All are in pathways.csv.
     table: pathways
-    top: 50
+    names:
+      fdr_n_edges: Edges, FDR
+      overlap: Prior
+      fdr_overlap: Prior, FDR
+      reference_overlap: Reference
+      fdr_reference_overlap: Reference, FDR
     show: [pathway, n_features, cutoff, n_edges, fdr_n_edges, overlap, fdr_overlap, reference_overlap, fdr_reference_overlap]
     scope: run
     order: 20
@@ -50,6 +61,8 @@ figures:
     colours: {neither: grey, prior: black, reference: green}
     names: {known_from: Known from}
     n_labels: 6
+    max_edges: 400
+    size: [5.5, 4]
     scope: run
     order: 40
     optional: true

@@ -42,11 +42,11 @@ figures:
     kind: table
     title: Optima
     caption: >-
-      Informative is the share of draws that beat shuffled priors. Agreement is the mean Jaccard
-      index of their networks with the intact prior's.
+      Peak is the top of the mean curve (−log10 p). Informative is the share of draws that beat shuffled
+      priors. Agreement is the mean Jaccard index of their networks with the intact prior's.
     table: optima
     top: 60
-    show: [variant, prior_edges, cutoff, n_edges, overlap, informative, agreement, mcc]
+    show: [variant, prior_edges, cutoff, n_edges, peak, informative, agreement, mcc]
     names: {variant: Prior}
     order: 30
     optional: true

@@ -146,7 +146,7 @@ def _optimum(
 ) -> dict[str, str | float]:
     """Where the mean curve peaks, and how the optima of the single draws scatter around that."""
     ladder, row = curve.ladder, variant.columns
-    row |= {"prior_edges": variant.priors.sizes.mean(), "overlap": curve.mean[curve.best]}
+    row |= {"prior_edges": variant.priors.sizes.mean(), "peak": curve.mean[curve.best]}
     if cutoff.shuffles:
         p = ladder.shuffle_p(variant.priors, variant.labels.nodes, cutoff.shuffles, study.seed)
         row["informative"] = share = float((p <= SHUFFLE_LEVEL).mean())
@@ -160,6 +160,7 @@ def _optimum(
         "cutoff_low": ladder.cutoffs[loose],
         "cutoff_high": ladder.cutoffs[strict],
         "n_edges": ladder.n_edges[curve.best],
+        "overlap": curve.full_data[curve.best],
         # The networks are nested, so their Jaccard index is the ratio of their sizes.
         "agreement": (np.minimum(sizes, own) / np.maximum(sizes, max(own, 1))).mean(),
     }

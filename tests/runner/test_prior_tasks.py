@@ -70,14 +70,15 @@ def test_damaged_priors_share_the_fits():
     assert len(fits) == 10 + 2  # the resamples, the full data, and its p-values
     optima = result.tables["optima"].set_index("variant")
     assert list(optima.index) == ["IgG pathway", "50% dropped", "5 swaps", "random", "coarse"]
-    assert optima["overlap"].idxmax() == "IgG pathway"
+    assert optima["peak"].idxmax() == "IgG pathway"
     assert (optima["agreement"].drop("random") > 0.85).all()
     assert np.isnan(optima.loc["random", "cutoff"])
     assert any("shuffled prior" in note.text and "random" in note.text for note in result.notes)
-    alone = study.run().selection
-    assert result.metrics["cutoff"] == alone.threshold
+    alone = study.run()
+    for name in ("cutoff", "n_edges", "overlap"):
+        assert result.metrics[name] == alone.metrics[name]
     curve = result.tables["prior_curves"].query("scenario == 'intact'")
-    assert curve["mean"].equals(alone.tables["overlap_curve"]["mean"])
+    assert curve["mean"].equals(alone.selection.tables["overlap_curve"]["mean"])
 
 
 @pytest.fixture
