@@ -16,7 +16,10 @@ from runner.results import Record
 if TYPE_CHECKING:
     from runner.job import Ending
 
-_HEADLINE = ("auroc", "aupr", "mcc", "fdr", "pagerank_mae", "n_edges", "p_value", "overlap")
+_HEADLINE = (
+    *("n_required", "n_largest", "mean_at_largest", "p_value", "n_changed_edges"),
+    *("auroc", "aupr", "mcc", "fdr", "pagerank_mae", "n_edges", "overlap"),
+)
 _MOST_ROWS = 100
 _JOBS = "Jobs"
 

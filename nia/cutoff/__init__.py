@@ -1,18 +1,26 @@
 """Rules that turn scores into edges."""
 
+from nia.cutoff.auto import Auto
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.cutoff.best import Best
+from nia.cutoff.prior import PriorCutoff
+from nia.cutoff.probable import Probable
 from nia.cutoff.simple import EveryPair, Fixed, TopK
+from nia.cutoff.stability import Stability
 from nia.cutoff.statistical import FDR, Bonferroni
 
 __all__ = [
     "FDR",
+    "Auto",
     "Best",
     "Bonferroni",
     "Cutoff",
     "EveryPair",
     "Evidence",
     "Fixed",
+    "PriorCutoff",
+    "Probable",
     "Selection",
+    "Stability",
     "TopK",
 ]

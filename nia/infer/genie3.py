@@ -32,7 +32,7 @@ def importances(x: Floats, trees: int, rng: np.random.Generator) -> Floats:
     place = np.argsort(order, axis=1).astype(np.uint32)
     # Rounding to single precision absorbs the last-bit effects of a change of units.
     targets = (standardise(x).T * np.sqrt(n / (n - 1))).astype(np.float32, order="C")
-    seeds: Array = rng.integers(2**64, size=p, dtype=np.uint64)
+    seeds = np.asarray(rng.integers(2**64, size=p, dtype=np.uint64))
 
     def grow(target: int) -> Floats:
         return _forest(targets[target], target, rank, order, place, trees, seeds[target])
