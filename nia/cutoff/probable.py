@@ -7,7 +7,7 @@ import numpy as np
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.notes import Note
 
-LEAST = 0.2  # without a floor, the best of nothing but long shots would be kept
+LEAST_PRECISION = 0.5  # without it, the best of nothing but long shots would be kept
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,12 @@ class Probable(Cutoff):
 
     def select(self, evidence: Evidence) -> Selection:
         score = evidence.association.score
-        ranked = np.sort(score[score >= LEAST])[::-1]
-        if not len(ranked):
-            text = f"No pair has a probability of {LEAST:g} or more, so the network is empty."
+        ranked = np.sort(score)[::-1]
+        if ranked[0] < LEAST_PRECISION:
+            text = "No pair is more likely an edge than not, so the network is empty."
             return Selection(np.zeros(len(score), dtype=bool), np.nan, [Note(text, warning=True)])
-        f1 = 2 * ranked.cumsum() / (np.arange(1, len(ranked) + 1) + score.sum())
+        found, kept = ranked.cumsum(), np.arange(1, len(ranked) + 1)
+        f1 = np.where(found >= LEAST_PRECISION * kept, 2 * found / (kept + found[-1]), 0)
         selection = Selection.at(score, ranked[f1.argmax()])
         selection.metrics["expected_precision"] = float(score[selection.keep].mean())
         return selection
@@ -30,5 +31,5 @@ class Probable(Cutoff):
     def describe(self) -> Note:
         return Note(
             method="The most probable pairs were kept as edges, as many as maximised the F1 score "
-            "expected from their probabilities."
+            "expected from their probabilities, at an expected precision of 0.5 or more."
         )
