@@ -411,6 +411,10 @@ def test_the_explorer_searches_zooms_and_answers_to_hover_offline(awkward):
         before = tab.evaluate(f"{cy}.zoom()")
         tab.get_by_label("Zoom out").click()
         assert tab.evaluate(f"{cy}.zoom()") < before
-        tab.hover(".canvas", position=tab.evaluate(f"{cy}.$('.found').renderedPosition()"))
+        for _ in range(50):  # the page finds the node only once it has redrawn after the zoom
+            tab.hover(".canvas", position={"x": 1, "y": 1})
+            tab.hover(".canvas", position=tab.evaluate(f"{cy}.$('.found').renderedPosition()"))
+            if tab.is_visible(".tip"):
+                break
         api.expect(tab.locator(".tip div").first).to_have_text(AWKWARD[0])
         assert events == []

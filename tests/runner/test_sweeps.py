@@ -126,18 +126,16 @@ def test_every_experiment_runs_scaled_down(nia, tmp_path, path):
 
 
 def test_the_benchmark_matches_independent_software(nia, shared, tmp_path):
-    """pclrc and genie3 are checked here at one size; docs/papers.md has the whole grid."""
+    """Over three pools, since one pool's luck can take up the whole tolerance."""
     expected = pd.read_csv(shared / "expected/aa_benchmark.csv", index_col=["nia", "n_samples"])
-    common = ["-m", "task=benchmark", "metrics=pairwise", "report=none"]
-    fast = ",".join(expected.index.unique("nia").drop(["pclrc_pearson", "genie3"]))
-    nia(*common, f"nia={fast}", "task.n_samples=5,20,200", "hydra.sweep.dir=fast")
+    common = ["-m", "task=benchmark", "metrics=pairwise", "report=none", "seed=0,1,2"]
+    fast = f"nia={','.join(expected.index.unique('nia').drop(['pclrc_pearson', 'genie3']))}"
+    nia(*common, fast, "task.n_samples=5,20,200", "task.repetitions=34", "hydra.sweep.dir=fast")
     slow = ["nia=pclrc_pearson,genie3", "nia.resamples=200", "nia.trees=50", "task.n_samples=20"]
-    nia(*common, *slow, "task.repetitions=40", "hydra.sweep.dir=slow")
-    found = pd.concat([summary(tmp_path / "fast"), summary(tmp_path / "slow")])
-    found = found.query("state == 'done'").set_index(["nia", "n_samples"])
+    nia(*common, *slow, "task.repetitions=14", "hydra.sweep.dir=slow")
     tolerance = pd.Series({"auroc": 0.03, "aupr": 0.03, "mcc": 0.03, "fdr": 0.06, "fnr": 0.06})
-    error = found[tolerance.index] - expected.loc[found.index, tolerance.index].to_numpy()
+    jobs = pd.concat([summary(tmp_path / "fast"), summary(tmp_path / "slow")])
+    found = jobs.groupby(["nia", "n_samples"])[tolerance.index].mean()
+    error = found - expected.loc[found.index, tolerance.index].to_numpy()
     assert len(error) == 30
-    assert (error.drop("genie3").abs() <= tolerance).all(axis=None), error.round(3)
-    floor = ["auroc", "aupr", "mcc"]  # its three repetitions are given as a floor
-    assert (error.loc["genie3", floor] >= -tolerance[floor]).all(axis=None), error.round(3)
+    assert (error.abs() <= tolerance).all(axis=None), error.round(3).to_string()
