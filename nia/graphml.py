@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pandas as pd
@@ -11,14 +12,14 @@ _ENTITIES = {'"': "&quot;", "\n": "&#10;", "\r": "&#13;", "\t": "&#9;"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def to_graphml(nodes: pd.DataFrame, edges: pd.DataFrame, simulated: bool = False) -> str:
-    """Written by column, as NetworkX's tree of elements takes gigabytes for a million edges."""
+def write_graphml(path: Path, nodes: pd.DataFrame, edges: pd.DataFrame, simulated: bool) -> None:
+    """Line by line, as NetworkX's tree of elements takes gigabytes for a million edges."""
     named = nodes.rename(columns={"name": "name_annotation"}).assign(name=nodes["node"])
     node_data, edge_data = named.drop(columns="node"), edges.drop(columns=["source", "target"])
     node_rows = zip(nodes["node"], _rows(node_data, "n"), strict=True)
     edge_rows = zip(edges["source"], edges["target"], _rows(edge_data, "e"), strict=True)
     name = {node: _text(node) for node in nodes["node"]}
-    lines = [
+    head = [
         '<?xml version="1.0" encoding="utf-8"?>',
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
         '<key id="simulated" for="graph" attr.name="simulated" attr.type="boolean"/>',
@@ -27,11 +28,12 @@ def to_graphml(nodes: pd.DataFrame, edges: pd.DataFrame, simulated: bool = False
         '<graph edgedefault="undirected">',
         f'<data key="simulated">{str(simulated).lower()}</data>',
         *(f'<node id="{name[node]}">{data}</node>' for node, data in node_rows),
-        *(f'<edge source="{name[a]}" target="{name[b]}">{data}</edge>' for a, b, data in edge_rows),
-        "</graph>",
-        "</graphml>\n",
     ]
-    return "\n".join(lines)
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in head)
+        for a, b, data in edge_rows:
+            file.write(f'<edge source="{name[a]}" target="{name[b]}">{data}</edge>\n')
+        file.write("</graph>\n</graphml>\n")
 
 
 def _text(value: object) -> str:

@@ -9,7 +9,7 @@ from nia.cutoff.statistical import q_values
 from nia.metrics import centralities
 from nia.study import Outcome, Study
 
-MODULE_EDGES = 200_000  # Louvain takes minutes beyond this, on a graph too dense to have modules
+DENSE = 200_000  # edges, beyond which modules and shortest paths take minutes and say little
 
 
 def edge_table(study: Study, outcome: Outcome) -> pd.DataFrame:
@@ -41,9 +41,11 @@ def node_table(study: Study, outcome: Outcome) -> pd.DataFrame:
     names, keep = list(outcome.association.names), outcome.selection.keep
     adjacency = to_matrix(keep)
     columns: dict[str, Array] = {"n_edges": adjacency.sum(axis=1)}
-    if keep.sum() <= MODULE_EDGES:
+    if sparse := bool(keep.sum() <= DENSE):
         columns["module"] = _modules(np.flatnonzero(keep), len(names), study.seed)
-    table = pd.DataFrame({"node": names} | columns | centralities(adjacency) | outcome.nodes)
+    table = pd.DataFrame(
+        {"node": names} | columns | centralities(adjacency, sparse) | outcome.nodes
+    )
     return table.join(study.data.features, on="node", suffixes=("", "_annotation"))
 
 

@@ -13,6 +13,10 @@ from runner.results import Record, write_text
 
 OUTPUTS = Path("outputs")
 _LOCK = ".lock"
+_OURS = (
+    *("status.json", "metrics.json", "edges.csv", "nodes.csv", "summary.csv", "ranking.csv"),
+    *("sample_notes.csv", "error.txt", "report.html", "figures", ".hydra"),
+)
 
 
 class Index:
@@ -97,10 +101,10 @@ def _refuse_results(folder: Path, resumable: str | None) -> None:
         unfinished = record.job_folders is None and record.state != "done"
         taken = not unfinished and record.fingerprint != resumable
     else:
-        taken = any(not path.name.startswith(".") for path in folder.iterdir())
+        taken = any(path.name in _OURS or path.name.isdigit() for path in folder.iterdir())
     if taken:
         raise InputError(
-            f"{folder} already holds files, or results of another config, input or code, and "
-            "nothing is overwritten. Choose an empty folder, or leave the folder out to get a new "
+            f"{folder} already holds results of another run (other config, inputs or code), and "
+            "nothing is overwritten. Choose another folder, or leave the folder out to get a new "
             "one; a sweep reuses its unchanged jobs either way."
         )

@@ -16,8 +16,8 @@ import pandas as pd
 import yaml
 from filelock import FileLock
 
-from nia.errors import InputError, NotApplicable
-from nia.graphml import to_graphml
+from nia.errors import InputError, NotApplicable, require
+from nia.graphml import write_graphml
 from runner.folders import stored
 from runner.pipeline import Inputs, Pipeline
 from runner.provenance import without_credentials
@@ -80,16 +80,13 @@ class Job:
     def end(self, ending: Ending, details: str = "") -> Ending:
         """Record why there is no result, as far as the disk allows."""
         record = self.record
-        record.state, record.finished = ending.state, time.time()
-        record.started = record.started or record.finished
-        record.reason = ending.cause if ending.state == "skipped" else f"See {ERROR} in its folder."
-        written = [*(f"{name}.csv" for name in record.text_columns), "network.graphml"]
-        record.files, record.text_columns, record.notes = {}, {}, []
+        record.started = record.started or time.time()
         with suppress(OSError):
-            for name in written:
-                (record.folder / name).unlink(missing_ok=True)
-            self._start_folder()
+            self._start_folder([])
+            record.state, record.finished = ending.state, time.time()
+            record.reason, record.text_columns, record.notes = ending.cause, {}, []
             if ending.state == "failed":
+                record.reason = f"See {ERROR} in its folder."
                 write_text(record.folder / ERROR, f"{ending.cause}\n\n{details}".strip() + "\n")
             record.save()
         return ending
@@ -99,11 +96,6 @@ class Job:
         if earlier.id == self.record.id:
             self.record = earlier
             return Ending("done") if "report.html" in earlier.files else self._report()
-        self._start_folder()
-        names = [name for name in earlier.files if not name.startswith(("report.", "figures/"))]
-        for name in names + [SAMPLE_NOTES] * (earlier.folder / SAMPLE_NOTES).exists():
-            with atomic(self.record.folder / name) as partial:
-                shutil.copyfile(earlier.folder / name, partial)
         self.record = replace(
             self.record,
             simulated=earlier.simulated,
@@ -112,35 +104,47 @@ class Job:
             started=time.time(),
             reused_from=earlier.id,
         )
-        self._finish(names)
+        names = [name for name in earlier.files if not name.startswith(("report.", "figures/"))]
+        self._start_folder(names)
+        for name in names + [SAMPLE_NOTES] * (earlier.folder / SAMPLE_NOTES).exists():
+            with atomic(self.record.folder / name) as partial:
+                shutil.copyfile(earlier.folder / name, partial)
+        self._finish()
         return self._report()
 
-    def _start_folder(self) -> None:
-        """Clear what an earlier attempt left, and record the config."""
-        folder = self.record.folder
-        for leftover in [folder / "metrics.json", folder / ERROR, *folder.glob(".*.partial")]:
-            leftover.unlink(missing_ok=True)
-        replace(self.record, state="running", files={}, text_columns={}).save()
+    def _start_folder(self, names: list[str]) -> None:
+        """Clear what an earlier attempt wrote, and announce the files to come."""
+        record, folder = self.record, self.record.folder
+        if earlier := stored(folder):
+            for leftover in [*earlier.files, ERROR, *(p.name for p in folder.glob(".*.partial"))]:
+                (folder / leftover).unlink(missing_ok=True)
+        for name in names:
+            require(
+                not (folder / name).exists(),
+                f"{folder / name} exists, and is never overwritten. Choose another folder.",
+            )
+        record.state, record.files = "running", dict.fromkeys(names, "")
+        record.save()
         for name, content in [("config", self.config), ("overrides", self.overrides)]:
             text = yaml.safe_dump(without_credentials(content), sort_keys=False, allow_unicode=True)
             write_text(folder / ".hydra" / f"{name}.yaml", text)
 
     def _write(self, result: Result, inputs: Inputs) -> None:
-        record, folder = self.record, self.record.folder
-        self._start_folder()
+        record, folder, tables = self.record, self.record.folder, result.tables
+        has_network = {"edges", "nodes"} <= tables.keys()
+        names = [f"{name}.csv" for name in tables] + ["network.graphml"] * has_network
+        self._start_folder([*names, "metrics.json"])
         networks = [network for network in (inputs.prior, inputs.reference) if network]
         notes = [*inputs.data.notes, *(n for net in networks for n in net.notes), *result.notes]
         record.notes = list(dict.fromkeys(notes))
         record.simulated = inputs.data.simulated
         if named := [(sample, note.text) for note in record.notes for sample in note.samples]:
             write_table(folder / SAMPLE_NOTES, pd.DataFrame(named, columns=["sample", "note"]))
-        names = [f"{name}.csv" for name in result.tables]
-        for name, table in result.tables.items():
+        for name, table in tables.items():
             record.text_columns[name] = write_table(folder / f"{name}.csv", table)
-        if {"edges", "nodes"} <= result.tables.keys():
-            graph = to_graphml(result.tables["nodes"], result.tables["edges"], record.simulated)
-            write_text(folder / "network.graphml", graph)
-            names.append("network.graphml")
+        if has_network:
+            with atomic(folder / "network.graphml") as partial:
+                write_graphml(partial, tables["nodes"], tables["edges"], record.simulated)
         metrics = {
             name: value if isinstance(value, int) else float(value)
             for name, value in result.metrics.items()
@@ -148,12 +152,12 @@ class Job:
         }
         # Last of the data files, so that scripts which look only for it find the others whole.
         write_text(folder / "metrics.json", json.dumps(metrics, indent=1) + "\n")
-        self._finish([*names, "metrics.json"])
+        self._finish()
 
-    def _finish(self, names: list[str]) -> None:
+    def _finish(self) -> None:
         record = self.record
         record.state, record.finished = "done", time.time()
-        record.add_files(names)
+        record.add_files(list(record.files))
         record.save()
 
     def _report(self) -> Ending:

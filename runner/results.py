@@ -79,7 +79,7 @@ class Record:
     simulated: bool = False
     notes: list[Note] = field(default_factory=list)
     text_columns: dict[str, list[str]] = field(default_factory=dict)  # one entry a table
-    files: dict[str, str] = field(default_factory=dict)  # name to sha256
+    files: dict[str, str] = field(default_factory=dict)  # name to sha256, or to "" until written
     inputs: dict[str, str] = field(default_factory=dict)
     versions: dict[str, str] = field(default_factory=dict)
     started: float = 0.0
@@ -94,6 +94,10 @@ class Record:
             raise InputError(f"{folder} is not a result folder: no readable {STATUS}.") from None
         require(isinstance(status, dict) and "format" in status, f"{folder} is not a nia result.")
         require(status["format"] <= FORMAT, f"{folder} was written by a newer nia; upgrade nia.")
+        # A folder may come from someone else, and its files get deleted, copied and uploaded.
+        for name in [*status["files"], *status["text_columns"], *(status["job_folders"] or [])]:
+            inside = not Path(name).is_absolute() and ".." not in Path(name).parts
+            require(inside, f"{folder / STATUS} names '{name}', which is outside its folder.")
         notes = [
             Note(**note | {key: tuple(note[key]) for key in ("features", "citations")})
             for note in status.pop("notes")
@@ -130,7 +134,7 @@ class Record:
 
     @property
     def metrics(self) -> dict[str, float]:
-        if "metrics.json" not in self.files:
+        if not self.files.get("metrics.json"):
             return {}
         return dict(json.loads((self.folder / "metrics.json").read_text(encoding="utf-8")))
 

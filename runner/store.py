@@ -14,7 +14,7 @@ from urllib.parse import quote, unquote
 
 from filelock import FileLock
 
-from runner.results import STATUS, Record, checksum
+from runner.results import STATUS, Record, atomic, checksum
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -42,7 +42,7 @@ class Store:
         if uri.startswith("sqlite:///") or ("://" not in uri and not uri.startswith("databricks")):
             path = unquote(uri.removeprefix("sqlite:///")) if "://" in uri else uri
             self.file = Path(path).expanduser().resolve()
-            self.uri = "sqlite:///" + quote(self.file.as_posix())  # `?` would end the name
+            self.uri = _sqlite(self.file)
 
     def _lock(self) -> AbstractContextManager[Any]:
         """Processes that create a SQLite store or an experiment together crash."""
@@ -57,7 +57,8 @@ class Store:
             logging.getLogger(name).setLevel(logging.ERROR)
         with self._lock():
             if self.file and not self.file.exists():
-                _create(self.file)
+                with atomic(self.file) as partial:  # a store made only halfway would not open
+                    MlflowClient(_sqlite(partial))
             return MlflowClient(self.uri)
 
     @cached_property
@@ -102,15 +103,16 @@ class Store:
             stamp = int(record.finished * 1000)
             client.log_batch(
                 run_id,
-                [Metric(key, value, stamp, 0) for key, value in record.metrics.items()],
+                [Metric(key, value, stamp, 0) for key, value in sorted(record.metrics.items())],
                 [Param(k, v) for k, v in _parameters(record).items() if k not in run.data.params],
                 [RunTag(k, v[:_MAX_VALUE]) for k, v in tags.items() if v or k in run.data.tags],
             )
             if record.state == "running":
                 client.update_run(run_id, "RUNNING")
                 return run_id
-            for name in [*record.files, STATUS]:
-                client.log_artifact(run_id, record.folder / name, name.rpartition("/")[0] or None)
+            for name in [*filter(record.files.get, record.files), STATUS]:
+                if (path := record.folder / name).exists():
+                    client.log_artifact(run_id, path, name.rpartition("/")[0] or None)
             client.set_terminated(run_id, _STATUS[record.state], stamp)
             client.set_tag(run_id, "nia.logged", version)  # last, so a half-logged run is redone
         return run_id
@@ -122,17 +124,8 @@ class Store:
         return next(iter(self.client.search_runs([self.experiment_id], query, ViewType.ALL)), None)
 
 
-def _create(file: Path) -> None:
-    """A store whose migrations were cut short cannot be opened, so make it under another name."""
-    from mlflow.store.db.utils import _initialize_tables
-    from sqlalchemy import URL, create_engine
-
-    from runner.results import atomic
-
-    with atomic(file) as partial:
-        engine = create_engine(URL.create("sqlite", database=str(partial)))
-        _initialize_tables(engine)
-        engine.dispose()
+def _sqlite(file: Path) -> str:
+    return "sqlite:///" + quote(file.as_posix())  # a bare `?` would end the name
 
 
 def _parameters(record: Record) -> dict[str, str]:

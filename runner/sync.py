@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -60,7 +61,8 @@ class Tracker:
         for earlier in folders.untracked.records():
             tracking = earlier.config.get("tracking", {})
             if earlier.id != self.record.id and tracking.get("uri") == ours:
-                _catch_up(Store(self.tracking["uri"], tracking["experiment"]), earlier.folder)
+                with suppress(OSError, InputError):  # a damaged folder must not hold up this run
+                    _catch_up(Store(self.tracking["uri"], tracking["experiment"]), earlier.folder)
 
     def _later(self, step: Callable[[], object]) -> None:
         def guarded() -> None:

@@ -32,6 +32,7 @@ def serve(store: Store, port: int | None, display: Display) -> int:
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, which other users could read
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # with one worker, a sixth of the memory
         "MLFLOW_LOGGING_LEVEL": "WARNING",
+        "PYTHONWARNINGS": "ignore",
     }
     with subprocess.Popen(
         [*command, "--workers", "1", "--uvicorn-opts", "--log-level warning"],

@@ -10,17 +10,18 @@ from nia.network import Labels
 DAMPING = 0.85
 
 
-def centralities(adjacency: Bools) -> dict[str, Floats]:
-    """Degree, betweenness, closeness, harmonic closeness and PageRank, each normalised."""
+def centralities(adjacency: Bools, paths: bool = True) -> dict[str, Floats]:
+    """Degree, PageRank and, with `paths`, betweenness, closeness and harmonic closeness."""
     p = len(adjacency)
     starts, neighbours = _neighbour_lists(adjacency)
+    local = {"degree": np.diff(starts) / (p - 1), "pagerank": _pagerank(starts, neighbours)}
+    if not paths:
+        return local
     betweenness, closeness, harmonic = _shortest_paths(starts, neighbours)
-    return {
-        "degree": np.diff(starts) / (p - 1),
+    return local | {
         "betweenness": betweenness / max((p - 1) * (p - 2), 1),
         "closeness": closeness / (p - 1),
         "harmonic": harmonic / (p - 1),
-        "pagerank": _pagerank(starts, neighbours),
     }
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from nia.errors import NotApplicable
 from nia.notes import Note
 from nia.study import Outcome, Study
 from nia.tables import edge_table, node_table
@@ -28,10 +29,10 @@ def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
 @dataclass(frozen=True)
 class Infer(Task):
     def run(self, study: Study) -> Result:
-        testable = study.samples.n - study.samples.lost_df > max(
-            2, 0 if study.method.tolerates_repeats else study.samples.p
-        )
-        outcome = study.run(p_values=study.method.has_p_values and testable)
+        try:
+            outcome = study.run(p_values=study.method.has_p_values)
+        except NotApplicable:  # perhaps only of the p-values, which the cutoff may not need
+            outcome = study.run()
         notes = [
             study.method.describe(),
             *outcome.association.notes,

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import squareform
 
 from nia.arrays import pair_ends, pair_index, to_matrix, to_pairs
-from nia.graphml import to_graphml
+from nia.graphml import write_graphml
 from nia.parallel import budget, parallel_map
 from nia.spreadsheet import protect, restore
 
@@ -53,12 +53,13 @@ def test_formulas_become_text_and_come_back(text):
     assert restore(protect(text)) == text
 
 
-def test_graphml_reads_back_with_exact_names_and_types():
+def test_graphml_reads_back_with_exact_names_and_types(tmp_path):
     names = ['<a href="x">', "β & =1+1", "007"]
     nodes = pd.DataFrame({"node": names, "module": [1, 1, 0], "name": ["x", None, "<y>"]})
     known = pd.array([True, None], dtype="boolean")
     edges = pd.DataFrame({"source": names[:2], "target": names[1:], "score": [0.5, 1e-30]})
-    graph = nx.parse_graphml(to_graphml(nodes, edges.assign(in_prior=known), simulated=True))
+    write_graphml(tmp_path / "g.graphml", nodes, edges.assign(in_prior=known), simulated=True)
+    graph = nx.read_graphml(tmp_path / "g.graphml")
     assert list(graph) == names
     assert graph.graph["simulated"] is True
     assert graph.nodes["007"] == {"module": 0, "name": "007", "name_annotation": "<y>"}

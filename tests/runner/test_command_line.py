@@ -124,7 +124,9 @@ def test_results_are_never_overwritten(nia, small_table, tmp_path):
     nia(*small_table, *BARE, "nia=pearson", "hydra.run.dir=out")
     files = {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*l")}
     assert "already holds" in nia(*small_table, "nia=bicor", "hydra.run.dir=out", code=2)
-    assert "already holds" in nia(*small_table, "hydra.run.dir=.", code=2)
+    write(tmp_path / "score_distribution.csv", "mine")
+    assert "never overwritten" in nia(*small_table, "hydra.run.dir=.", code=2)
+    assert (tmp_path / "score_distribution.csv").read_text() == "mine"
     assert files
     assert all(path.read_bytes() == content for path, content in files.items())
 
