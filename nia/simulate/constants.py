@@ -33,6 +33,7 @@ def promote(model: Sbml, reaction: Sbml, taken: set[str]) -> dict[str, str]:
     constants = {s: s for s in _symbols([law.getMath()]) if _is_constant(model, s)}
     while law.getNumParameters():
         local = (law.removeLocalParameter if model.getLevel() > 2 else law.removeParameter)(0)
+        require(local.isSetValue(), f"The constant {local.id} of {reaction.id} has no value.")
         constants[local.id] = add(local.id, local.value)
         law.renameSIdRefs(local.id, constants[local.id])
     factor = "rate"
@@ -119,8 +120,11 @@ def _symbols(formulas: Iterable[Sbml]) -> Iterator[str]:
 
 def _is_constant(model: Sbml, symbol: str) -> bool:
     """A parameter that nothing computes. Many files do not mark theirs `constant`."""
+    parameter = model.getParameter(symbol)
+    constraints = (rule.getMath() for rule in model.rules if rule.isAlgebraic())
     return (
-        model.getParameter(symbol) is not None
+        parameter is not None
+        and (parameter.constant or symbol not in _symbols(constraints))
         and model.getRuleByVariable(symbol) is None
         and model.getInitialAssignment(symbol) is None
         and not any(event.getEventAssignment(symbol) for event in model.events)

@@ -144,7 +144,7 @@ def test_sarcopenia_raises_the_products_of_15_pgdh(aa):
     "text",
     [
         TABLE,
-        "My pathway;;;;\n\nSubstrates;PRODUCT;Vmax [mM/h];km (mM);K\n-;A;;;2\n\nA;B;9;3;NA\nB;;;;0,5\n",
+        "Mine;;;;\n\nSubstrates;PRODUCT;Vmax [mM/h];km (mM);K\n-;A;;;2\n\nA;B;9;3;NA\nB;;;;0,5\n",
         "k\tenzyme\tproduct\tsubstrate\tKm\tV\n2\t\tA\t\t\t\n\tCOX\tB\tA\t3\t9\n0.5\t\t\tB\t\t\n",
     ],
 )

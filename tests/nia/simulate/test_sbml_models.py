@@ -87,6 +87,16 @@ def test_initial_assignments_follow_the_drawn_constants(path):
     assert 4 <= total.min() < 5 and 9 < total.max() <= 10
 
 
+def test_what_an_algebraic_rule_computes_does_not_vary(path):
+    document = libsbml.readSBML(str(path))
+    model = document.getModel()
+    model.getParameter("k").setConstant(False)
+    model.createAlgebraicRule().setMath(libsbml.parseL3Formula("k - 2 * order"))
+    libsbml.writeSBMLToFile(document, str(path))
+    values = time_course(load_sbml(path, fixed=["dose"], time=2), 3).values
+    np.testing.assert_allclose(values[["A", "B", "C"]].sum(axis=1), 6 + 2, rtol=1e-6)
+
+
 def test_what_is_not_sbml_is_refused(tmp_path):
     with pytest.raises(InputError, match="no file"):
         load_sbml(tmp_path / "absent.xml")
