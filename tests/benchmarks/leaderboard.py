@@ -3,7 +3,7 @@
     python tests/benchmarks/leaderboard.py ../shared/data
 
 Each row is a sweep of `nia task=benchmark` with the overrides below, and nothing is downloaded.
-The whole takes about half an hour on one core; --rows and --nias choose a part.
+The whole takes minutes; --rows and --nias choose a part.
 """
 
 import argparse
@@ -29,10 +29,10 @@ NIAS = {
     "genenet": 100,
     "pearson": 100,
     "clr_pearson": 100,
-    "clr_mi": 20,
-    "aracne": 20,
-    "glasso": 5,
-    "genie3": 2,
+    "clr_mi": 100,
+    "aracne": 100,
+    "glasso": 20,
+    "genie3": 3,
 }
 SLOW = ("glasso", "genie3")  # left out above 200 features
 CUTOFFS = {"consensus": Probable(), "genenet": FDR()}
@@ -108,7 +108,6 @@ def measure(overrides: list[str], nias: list[str]) -> dict[str, float]:
             (nia, metrics["aupr"]),
         ]
         if nia in CUTOFFS:
-            task = replace(task, repetitions=min(task.repetitions, 20))
             cut = task.run(replace(study, cutoff=CUTOFFS[nia])).metrics
             found += [(f"{nia} {name}", cut.get(name)) for name in CUT_METRICS]
             found += [(f"{nia} best_f1", metrics["f1"])]
@@ -122,19 +121,26 @@ def best_overlap(study) -> float:
     return overlap(sweep(score[labels.known], labels.edge[labels.known])[1]).max()
 
 
+def markdown(table: pd.DataFrame) -> str:
+    lines = [["Data", *table.columns], ["---"] * (table.shape[1] + 1)]
+    for name, row in table.iterrows():
+        texts = row.map("{:.3f}".format).where(row.notna(), "")
+        texts[row >= 2] = row[row >= 2].map("{:.3g}".format)
+        nias = row[row.index.isin(NIAS)]
+        texts[nias.index[nias == nias.max()]] = f"**{nias.max():.3f}**"
+        lines.append([name, *texts])
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--rows", default="", help="a pattern for the rows' names")
     parser.add_argument("--nias", nargs="+", default=list(NIAS), choices=list(NIAS))
     options = parser.parse_args()
+    chosen = {k: v for k, v in rows(options.data.resolve()).items() if re.search(options.rows, k)}
     with budget(1), threadpool_limits(1):
-        for name, overrides in rows(options.data.resolve()).items():
-            if re.search(options.rows, name):
-                cells = measure(overrides, options.nias)
-                print(
-                    name,
-                    *(f"{key} {value:.3g}" for key, value in cells.items()),
-                    sep=" | ",
-                    flush=True,
-                )
+        cells = [measure(overrides, options.nias) for overrides in chosen.values()]
+    board = pd.DataFrame(cells, list(chosen)).dropna(axis="columns", how="all")
+    at_cutoffs = board.columns.str.contains(" ")
+    print(markdown(board.loc[:, ~at_cutoffs]), markdown(board.loc[:, at_cutoffs]), sep="\n\n")

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
+from scipy.stats import false_discovery_control
 
-from nia.arrays import Floats, standardise
+from nia.arrays import Bools, Floats, standardise, to_matrix, to_pairs
 from nia.errors import NotApplicable
 from nia.infer.consensus.blocks import neighbourhoods
 from nia.infer.consensus.classifier import log_odds, trained
 from nia.infer.consensus.witnesses import witnesses
+from nia.infer.correlation import t_test
 from nia.infer.genenet import shrinkage, shrunk_partial_correlations
 from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
@@ -18,6 +20,7 @@ from nia.parallel import parallel_map
 
 BLOCK = 100  # features judged at once; training went up to 84
 MIN_SAMPLES = 5
+_FLUKE = 0.1  # the least weight of a pair whose correlation may be chance
 _UNJUDGED = 1e-6  # the most that a pair scores when neither is near the other
 
 
@@ -81,5 +84,15 @@ def _judge_in_blocks(logs: Floats, has_ratios: bool) -> Floats:
     for (core, members), probability in zip(blocks, judged, strict=True):
         total[np.ix_(members[core], members)] = probability[core]
         votes[np.ix_(members[core], members)] = 1
-    total, votes = total + total.T, votes + votes.T
-    return np.where(votes, total / np.maximum(votes, 1), _UNJUDGED * np.abs(partial))
+    counts = to_pairs(votes + votes.T)
+    seen = counts > 0
+    scores = _UNJUDGED * np.abs(to_pairs(partial))
+    scores[seen] = to_pairs(total + total.T)[seen] / counts[seen] * _not_chance(r, seen, n)
+    return to_matrix(scores)
+
+
+def _not_chance(r: Floats, seen: Bools, n: int) -> Floats:
+    """1 - q of the seen pairs' correlations. Picked from many, even noise looks like a network."""
+    q = false_discovery_control(t_test(to_pairs(r)[seen].clip(-1, 1), n - 2)) / seen.mean()
+    weight: Floats = np.maximum(1 - q, _FLUKE)
+    return weight

@@ -123,10 +123,10 @@ def test_beats_genenet_on_fresh_kinetic_networks(noise):
     assert consensus > 1.1 * genenet
 
 
-@pytest.mark.parametrize(("n", "p"), [(20, 30), (100, 10), (200, 83), (20, 300)])
+@pytest.mark.parametrize(("n", "p"), [(20, 30), (100, 10), (200, 83), (50, 600)])
 def test_noise_gives_next_to_no_edges(n, p):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(n, p)), columns=map(str, range(p)))
-    assert probable(score(noise, "log")).keep.sum() <= p / 20
+    assert probable(score(noise, "log")).keep.sum() <= 1
 
 
 def test_four_samples_are_too_few():
