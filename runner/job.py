@@ -73,9 +73,13 @@ class Job:
             inputs: Inputs = pickle.loads(self.prepared.read_bytes())
             self._write(pipeline.task.run(pipeline.study(inputs)), inputs)
         except (Exception, SystemExit) as error:
-            ending = Ending.of(error)
-            return self.end(ending, "" if ending.users_to_fix else traceback.format_exc())
+            return self.refuse(error)
         return self._report()
+
+    def refuse(self, error: BaseException) -> Ending:
+        ending = Ending.of(error)
+        details = "" if ending.users_to_fix else "".join(traceback.format_exception(error))
+        return self.end(ending, details)
 
     def end(self, ending: Ending, details: str = "") -> Ending:
         """Record why there is no result, as far as the disk allows."""

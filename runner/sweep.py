@@ -127,6 +127,7 @@ class Sweep:
                         self.endings[job.record.folder] = ending
                         display.job_ended(job.record.name)
                         if self.request.is_sweep:
+                            folders.by_fingerprint.add(job.record.fingerprint, job.record)
                             tracker.job_ended(job.record.folder)
                 if self.request.is_sweep:
                     self._summarise(record)
@@ -198,7 +199,7 @@ class Sweep:
         for job in self.jobs:
             folder = job.record.folder
             if folder in refused:
-                yield job, job.end(Ending.of(refused[folder]))
+                yield job, job.refuse(refused[folder])
             elif folder in reusable:
                 yield job, job.reuse(reusable[folder])
             else:

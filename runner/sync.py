@@ -56,7 +56,7 @@ class Tracker:
 
     def _start(self) -> None:
         if self.record.job_folders is not None:
-            self.run_id = self.store.log(self.record)
+            self.run_id = self.store.log(Record.load(self.record.folder))
         ours = self.record.config["tracking"]["uri"]
         for earlier in folders.untracked.records():
             tracking = earlier.config.get("tracking", {})

@@ -1,5 +1,5 @@
 # @package _global_
-# Six algorithms on the simulated arachidonic acid pathway, at four sample sizes.
+# Eight algorithms on the simulated arachidonic acid pathway, at four sample sizes.
 # Run: nia experiment=quickstart
 # Quick: nia experiment=quickstart nia=pearson,clr_mi task.n_samples=10,20 task.repetitions=2 simulator.n_samples=30
 defaults:
@@ -10,8 +10,8 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      nia: pearson,pcor,genenet,mi,clr_pearson,clr_mi
-      task.n_samples: 10,20,50,200
+      nia: pearson,pcor,genenet,mrnet,clr_pearson,clr_mi,pclrc_pearson,consensus
+      task.n_samples: 20,50,100,200
 
 task:
   repetitions: 20

@@ -16,7 +16,7 @@ from sklearn.feature_selection import mutual_info_regression
 from threadpoolctl import threadpool_limits
 from timing import peak_gigabytes, seconds
 
-from nia.arrays import n_pairs, standardise, to_matrix
+from nia.arrays import n_pairs, standardise
 from nia.infer import GENIE3, PCLRC, Kendall, MutualInformation, Pearson, Samples, infer
 from nia.metrics import centralities
 from nia.parallel import budget
@@ -68,10 +68,9 @@ def kendall(samples):
 
 
 def four_centralities(samples):
-    """On the network of the p best Pearson correlations."""
-    score = infer(samples, Pearson()).score
-    adjacency = to_matrix(score >= np.sort(score)[-samples.p])
-    graph = nx.from_numpy_array(adjacency, edge_attr=None)
+    """On a connected network with about as many edges as nodes, like the pathway."""
+    graph = nx.random_labeled_tree(samples.p, seed=0)
+    adjacency = nx.to_numpy_array(graph, dtype=bool)
     peers = [nx.degree_centrality, nx.betweenness_centrality, nx.closeness_centrality, nx.pagerank]
     centralities(adjacency)
     return seconds(centralities, adjacency), seconds(lambda: [peer(graph) for peer in peers])

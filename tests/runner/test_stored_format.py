@@ -1,0 +1,37 @@
+"""What users stored must open in every later release. Never regenerate tests/stored/."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from runner.results import FORMAT, Record
+from runner.store import Store
+
+STORED = Path(__file__).parents[1] / "stored"
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_sweep_of_every_released_format_opens(nia, tmp_path, version):
+    folder = shutil.copytree(STORED / f"format_{version}", tmp_path / "sweep")
+    nia("report", folder)
+    assert "Figures left out" not in (folder / "report.html").read_text()
+    assert (folder / "figures/accuracy.png").exists()
+    assert [job.state for job in Record.load(folder).jobs] == ["done", "skipped", "done", "done"]
+
+    nia("sync", folder, "tracking.uri=m.db")
+    store = Store("m.db", "nia")
+    runs = {run.info.run_name: run for run in store.client.search_runs([store.experiment_id])}
+    assert len(runs) == 5
+    assert runs["pcor n=20"].data.metrics == json.loads((folder / "3/metrics.json").read_text())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format": FORMAT + 1}, "upgrade nia"), ({"files": {"../x": "0"}}, "outside its folder")],
+)
+def test_a_folder_that_cannot_be_trusted_is_refused(nia, tmp_path, change, message):
+    status = json.loads((STORED / "format_1/status.json").read_text())
+    (tmp_path / "status.json").write_text(json.dumps(status | change))
+    assert message in nia("report", tmp_path, code=2)
