@@ -1,6 +1,8 @@
 """What the terminal shows. Text is never read as markup, since it holds users' names."""
 
+import io
 import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +28,8 @@ _JOBS = "Jobs"
 
 class Display:
     def __init__(self) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # β must not crash an ASCII terminal
+            sys.stdout.reconfigure(errors="backslashreplace")
         plain: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
         self.out, self.err = Console(**plain), Console(stderr=True, **plain)
         if not self.out.is_terminal:

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -185,3 +186,11 @@ def test_each_experiment_keeps_its_own_sweep():
 def test_in_a_sweep_an_option_applies_to_the_jobs_that_have_it():
     (request,) = compose(["nia=pearson,genie3", "nia.trees=5,9"], [], multirun=True)
     assert [job.config["nia"].get("trees") for job in request.jobs] == [None, 5, 9]
+
+
+def test_any_name_prints_on_an_ascii_terminal(nia_process, small_table, tmp_path):
+    pd.read_csv(tmp_path / "data.csv").assign(β=1).to_csv(tmp_path / "data.csv", index=False)
+    plain = os.environ | {"PYTHONIOENCODING": "ascii"}
+    process = nia_process(*small_table, *BARE, "tracking.uri=null", env=plain)
+    assert r"\u03b2" in process.communicate()[0]
+    assert process.returncode == 0
