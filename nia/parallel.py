@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
+from threading import Event
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -21,6 +22,7 @@ def available_cores() -> int:
 class _Budget:
     threads: Callable[[], int] = available_cores
     progress: Progress | None = None
+    abandoned: Callable[[], bool] = lambda: False  # after Ctrl-C or an error in another thread
 
 
 _budget = ContextVar("budget", default=_Budget())  # noqa: B039 (frozen)
@@ -49,19 +51,26 @@ def parallel_map(
         return
     workers = min(outer.threads(), len(work)) if threads else 1
     inner = replace(outer, progress=None) if label else outer
+    ended = Event()
     if workers > 1:
-        inner = _Budget(lambda: 1)
+        inner = _Budget(lambda: 1, abandoned=ended.is_set)
     context = copy_context()
     context.run(_budget.set, inner)
 
     def call(item: Item) -> Value:
+        if outer.abandoned():
+            raise CancelledError
         return context.copy().run(function, item)
 
     with ThreadPoolExecutor(max(workers, 1)) as pool:
-        for done, value in enumerate(pool.map(call, work) if workers > 1 else map(call, work), 1):
-            if label and outer.progress:
-                outer.progress(label, done, len(work))
-            yield value
+        try:
+            values = pool.map(call, work) if workers > 1 else map(call, work)
+            for done, value in enumerate(values, 1):
+                if label and outer.progress:
+                    outer.progress(label, done, len(work))
+                yield value
+        finally:
+            ended.set()
 
 
 def report(label: str, done: int, total: int) -> None:

@@ -148,7 +148,7 @@ class Display:
         present = [name for name in _HEADLINE if any(name in metrics for _, metrics in done)]
         shown = present[:6] or list(done[0][1])[:6]
         shown += ["inference_seconds"] * ("inference_seconds" in done[0][1])
-        self.say(record.name + " (simulated data)" * record.simulated)
+        self.say(record.name + " (simulated data)" * any(job.simulated for job, _ in done))
         rows = [[job.name, *map(metrics.get, shown)] for job, metrics in done[:_MOST_ROWS]]
         self.table(["job", *(name.removeprefix("inference_") for name in shown)], rows, labels=1)
         if len(done) > _MOST_ROWS:

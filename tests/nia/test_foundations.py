@@ -1,10 +1,12 @@
 import subprocess
 import sys
 import threading
+import time
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import squareform
@@ -44,6 +46,22 @@ def test_nested_loops_share_one_budget_and_one_bar():
         assert list(parallel_map(outer, range(5), "out")) == [0, 0, 1, 3, 6]
     assert len(threads) <= 2
     assert reported == [("out", done, 5) for done in range(1, 6)]
+
+
+def test_an_error_stops_the_inner_loops_of_other_threads():
+    begun, steps = threading.Event(), []
+
+    def step(i):
+        begun.set()
+        steps.append(i)
+        time.sleep(0.01)
+
+    def outer(i):
+        return begun.wait() / 0 if i == 0 else list(parallel_map(step, range(3000)))
+
+    with budget(2), pytest.raises(ZeroDivisionError):
+        list(parallel_map(outer, range(2)))
+    assert 0 < len(steps) < 3000
 
 
 @settings(derandomize=True, database=None)

@@ -18,7 +18,7 @@ def test_a_sweep_of_every_released_format_opens(nia, tmp_path, version):
     nia("report", folder)
     assert "Figures left out" not in (folder / "report.html").read_text()
     assert (folder / "figures/accuracy.png").exists()
-    assert [job.state for job in Record.load(folder).jobs] == ["done", "skipped", "done", "done"]
+    assert [job.state for job in Record.load(folder).jobs] == ["done", "done", "skipped", "done"]
 
     nia("sync", folder, "tracking.uri=m.db")
     store = Store("m.db", "nia")

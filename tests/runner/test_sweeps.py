@@ -66,8 +66,11 @@ def test_a_sweep_resumes_and_a_larger_one_reuses_its_jobs(nia, sweep, tmp_path):
     assert reused[TIMES].to_numpy().tolist() == before[TIMES].to_numpy().tolist()
     assert all(job.is_whole() for job in Record.load(tmp_path / "larger").jobs)
 
-    (first / "0/edges.csv").write_text("source,tar")
+    edges = (first / "0/edges.csv").read_text()
+    for folder in (first, tmp_path / "larger"):
+        (folder / "0/edges.csv").write_text("source,tar")
     assert "Reusing 1 of 2 jobs" in nia(*sweep, "nia=pearson")
+    assert (first / "0/edges.csv").read_text() == edges
     assert "Reusing" not in nia(*sweep, "nia=pearson", "fresh=true")
     assert "Reusing" not in nia(*sweep, "nia=pearson", "seed=1")
 
