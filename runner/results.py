@@ -95,7 +95,8 @@ class Record:
         require(isinstance(status, dict) and "format" in status, f"{folder} is not a nia result.")
         require(status["format"] <= FORMAT, f"{folder} was written by a newer nia; upgrade nia.")
         # A folder may come from someone else, and its files get deleted, copied and uploaded.
-        for name in [*status["files"], *status["text_columns"], *(status["job_folders"] or [])]:
+        jobs = status["job_folders"] or []
+        for name in [status["id"], *status["files"], *status["text_columns"], *jobs]:
             inside = not Path(name).is_absolute() and ".." not in Path(name).parts
             require(inside, f"{folder / STATUS} names '{name}', which is outside its folder.")
         notes = [
