@@ -66,20 +66,32 @@ class Study:
                 "nothing can be told apart. Check its names, or use reference=none.",
             )
 
+    def evidence(
+        self, samples: Samples | None = None, *purpose: str | int, p_values: bool = False
+    ) -> Evidence:
+        """Infer, but do not cut. `purpose` names the random streams, such as a repetition."""
+        samples = samples or self.samples
+        association = infer(
+            samples, self.method, stream(self.seed, "inference", *purpose), p_values
+        )
+        seed = int(stream(self.seed, "cutoff", *purpose).integers(2**63))
+        return Evidence(
+            association, samples, self.method, self.prior_labels, self.reference_labels, seed
+        )
+
     def run(
         self, samples: Samples | None = None, *purpose: str | int, p_values: bool = False
     ) -> Outcome:
-        """Infer, cut and score. `purpose` names the random stream, such as a repetition."""
-        samples = samples or self.samples
-        rng = stream(self.seed, "inference", *purpose)
-        start = clock()
-        association = infer(samples, self.method, rng, p_values or self.cutoff.needs_p_values)
-        seconds = clock() - start
-        prior, reference = self.prior_labels, self.reference_labels
-        seed = int(stream(self.seed, "cutoff", *purpose).integers(2**63))
-        selection = self.cutoff.select(
-            Evidence(association, samples, self.method, prior, reference, seed)
+        """Infer, cut and score."""
+        samples, prior, reference = (
+            samples or self.samples,
+            self.prior_labels,
+            self.reference_labels,
         )
+        start = clock()
+        evidence = self.evidence(samples, *purpose, p_values=p_values or self.cutoff.needs_p_values)
+        seconds = clock() - start
+        association, selection = evidence.association, self.cutoff.select(evidence)
         metrics = {
             "n_samples": samples.n,
             "n_features": samples.p,

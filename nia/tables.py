@@ -15,18 +15,14 @@ DENSE = 200_000  # edges, beyond which modules and shortest paths take minutes a
 def edge_table(study: Study, outcome: Outcome) -> pd.DataFrame:
     """The selected edges, best first."""
     association = outcome.association
-    kept = np.flatnonzero(outcome.selection.keep)
-    kept = kept[np.argsort(-association.score[kept], kind="stable")]
-    names = np.array(association.names, dtype=object)
-    source, target = pair_ends(kept, len(names))
-    columns: dict[str, Array | None] = {"score": association.score, "weight": association.weight}
+    kept, table = association.best_first(outcome.selection.keep)
+    columns: dict[str, Array | None] = {"weight": association.weight}
     if association.p_value is not None:
         columns |= {"p": association.p_value, "q": q_values(association.p_value)}
     columns |= outcome.selection.columns
-    table = pd.DataFrame(
-        {"source": names[source], "target": names[target]}
-        | {name: values[kept] for name, values in columns.items() if values is not None}
-    )
+    for name, values in columns.items():
+        if values is not None:
+            table[name] = values[kept]
     for name, labels in [
         ("in_prior", study.prior_labels),
         ("in_reference", study.reference_labels),

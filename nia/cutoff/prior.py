@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools, Floats, pair_ends
+from nia.arrays import Array, Bools, Floats
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.cutoff.overlap import Axis, Curve, Priors, overlap_curves
 from nia.cutoff.statistical import FDR, Bonferroni
@@ -215,13 +215,7 @@ def _held_out_note(keep: Bools, prior: Labels, cv_mcc: float, folds: int) -> Not
 
 def _discoveries(evidence: Evidence, new: Bools, prior: Labels) -> pd.DataFrame:
     association = evidence.association
-    pairs = np.flatnonzero(new)
-    pairs = pairs[np.argsort(-association.score[pairs], kind="stable")[:_DISCOVERIES]]
-    names = np.array(association.names, dtype=object)
-    source, target = pair_ends(pairs, len(names))
-    table = pd.DataFrame(
-        {"source": names[source], "target": names[target], "score": association.score[pairs]}
-    )
+    pairs, table = association.best_first(new, _DISCOVERIES)
     if association.weight is not None:
         table["weight"] = association.weight[pairs]
     return table.assign(in_the_prior=np.where(prior.known[pairs], "absent", "not covered"))

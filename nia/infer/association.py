@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Bools, Floats, n_pairs, to_matrix, to_pairs, varies
+from nia.arrays import Bools, Floats, Ints, n_pairs, pair_ends, to_matrix, to_pairs, varies
 from nia.dataset import Dataset
 from nia.errors import require
 from nia.infer.method import Fit, Method, as_method
@@ -25,6 +25,16 @@ class Association:
     p_value: Floats | None = None
     details: dict[str, float] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+
+    def best_first(self, keep: Bools, most: int | None = None) -> tuple[Ints, pd.DataFrame]:
+        """The kept pairs by falling score: their positions, and their source, target and score."""
+        pairs = np.flatnonzero(keep)
+        pairs = pairs[np.argsort(-self.score[pairs], kind="stable")[:most]]
+        names = np.array(self.names, dtype=object)
+        source, target = pair_ends(pairs, len(names))
+        return pairs, pd.DataFrame(
+            {"source": names[source], "target": names[target], "score": self.score[pairs]}
+        )
 
     def to_frame(self) -> pd.DataFrame:
         """The scores as a symmetric table."""

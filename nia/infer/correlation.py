@@ -49,12 +49,16 @@ def _ranks_from(columns: Floats, orders: Ints) -> Floats:
     return ranks
 
 
-def t_test(r: Floats, df: int) -> Floats:
-    """Two-sided p-values of correlations, from r² ~ Beta(1/2, df/2) under the null."""
+def require_freedom(df: int) -> None:
     if df < 1:
         raise NotApplicable(
             "No degrees of freedom are left for p-values. Use fewer covariates, or cutoff=top_k."
         )
+
+
+def t_test(r: Floats, df: int) -> Floats:
+    """Two-sided p-values of correlations, from r² ~ Beta(1/2, df/2) under the null."""
+    require_freedom(df)
     p: Floats = special.betainc(df / 2, 0.5, (1 - r) * (1 + r))
     return p
 

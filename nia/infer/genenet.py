@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nia.arrays import Floats, n_pairs, standardise, to_pairs
-from nia.errors import NotApplicable
+from nia.infer.correlation import require_freedom
 from nia.infer.empirical_null import EmpiricalNull
 from nia.infer.method import Fit, Method
 from nia.infer.pcor import invert, partial_correlations
@@ -43,10 +43,7 @@ def permutation_p_values(
     λ stays at the observed value: refitted to noise it goes to 1, and the null collapses to 0.
     """
     rows = samples.n - samples.lost_df  # residuals vary as fewer independent samples do
-    if rows < 3:
-        raise NotApplicable(
-            "No degrees of freedom are left for p-values. Use fewer covariates, or cutoff=top_k."
-        )
+    require_freedom(rows - 2)
     null = np.empty((_PERMUTATIONS, n_pairs(samples.p)))
     for coefficients in null:
         z = standardise(rng.permuted(samples.x, axis=0)[:rows])

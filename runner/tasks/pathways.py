@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Bools, pair_ends
+from nia.arrays import Bools
 from nia.cohorts.download import Remote, local_or_fetched
 from nia.cutoff import FDR, Evidence
 from nia.cutoff.overlap import Priors
@@ -26,7 +26,7 @@ from nia.prior.genes import read_gene_sets
 from nia.prior.match import folded, links_by_name
 from nia.study import Study
 from runner.tasks.base import Result, Task
-from runner.tasks.prior_search import evidence_of, prior_cutoff
+from runner.tasks.prior_search import prior_cutoff
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,7 @@ class Pathways(Task):
         if len(features) < 3 or not (prior := part.prior_labels) or not prior.edge.any():
             return Finding(row | {"skipped": "The prior has no edges among its measured members."})
         try:
-            evidence = evidence_of(part, study.method.has_p_values)
+            evidence = part.evidence(p_values=study.method.has_p_values)
         except NotApplicable as reason:
             return Finding(row | {"skipped": str(reason)})
         priors = Priors.of(prior)
@@ -180,19 +180,14 @@ class Pathways(Task):
 
 def _edges(evidence: Evidence, networks: dict[str, Bools], known: bool) -> Iterator[pd.DataFrame]:
     """Each network's edges, best first; with `known`, also those of the prior and reference."""
-    score, names = evidence.association.score, np.array(evidence.association.names, dtype=object)
     roles = {"prior": evidence.prior, "reference": evidence.reference}
     marked = {role: labels.edge for role, labels in roles.items() if labels}
     for network, keep in (networks | marked if known else networks).items():
-        pairs = np.flatnonzero(keep)
-        pairs = pairs[np.argsort(-score[pairs], kind="stable")]
-        source, target = pair_ends(pairs, len(names))
+        pairs, table = evidence.association.best_first(keep)
         known_from = np.full(len(pairs), "neither", dtype=object)
         for role, edge in marked.items():
             known_from[edge[pairs]] = role
-        yield pd.DataFrame(
-            {"source": names[source], "target": names[target], "score": score[pairs]}
-        ).assign(network=network, known_from=known_from)
+        yield table.assign(network=network, known_from=known_from)
 
 
 def _independence(study: Study) -> list[Note]:

@@ -25,7 +25,7 @@ from nia.prior.derived import Loader
 from nia.seeds import stream
 from nia.study import Study
 from runner.tasks.base import Result, Task
-from runner.tasks.prior_search import evidence_of, prior_cutoff
+from runner.tasks.prior_search import prior_cutoff
 
 _MOST_EDGES = 200_000_000  # in all damaged priors together, at 16 bytes each
 
@@ -77,7 +77,7 @@ class Robustness(Task):
     def run(self, study: Study) -> Result:
         cutoff, notes = prior_cutoff(study), list[Note]()
         variants = [*self._own(study), *self._others(study, notes)]
-        evidence = evidence_of(study)
+        evidence = study.evidence()
         curves, resampling = cutoff.curves(evidence, [variant.priors for variant in variants])
         pairs = list(zip(variants, curves, strict=True))
         optima = pd.DataFrame([_optimum(*pair, curves[0], cutoff, study) for pair in pairs])
