@@ -1,4 +1,5 @@
 # Later entries win: a NIA, dataset or task may choose for the groups above it, an experiment for all.
+# ${default:} is the value that a _target_ declares; `nia ... --cfg job` shows them all.
 defaults:
   - schema
   - _self_

@@ -1,20 +1,46 @@
 """One way from samples to a scored network: NIA, cutoff, metrics."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
-from nia.arrays import Floats, to_matrix
+from nia.core.arrays import Floats, to_matrix
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable, require
+from nia.core.jit import clock
+from nia.core.network import Labels, Network
+from nia.core.seeds import stream
 from nia.cutoff import Cutoff, Evidence, Selection
-from nia.dataset import Dataset
-from nia.errors import NotApplicable, require
 from nia.infer import Association, Method, Samples, infer
-from nia.jit import clock
 from nia.metrics import Metric, centrality, pairwise
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
-from nia.network import Labels, Network
-from nia.seeds import stream
+from nia.prior.derived import Loader
+
+Step = Callable[[Dataset], Dataset]
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """What studies share when they differ only in task, NIA or cutoff."""
+
+    data: Dataset
+    prior: Network | None
+    reference: Network | None
+
+    @classmethod
+    def prepare(
+        cls,
+        data: Dataset,
+        steps: Sequence[Step | None],
+        prior: Loader | None,
+        reference: Loader | None,
+    ) -> Self:
+        for step in filter(None, steps):
+            data = step(data)
+        known = {load: load(data) for load in dict.fromkeys([prior, reference]) if load}
+        return cls(data, known[prior] if prior else None, known[reference] if reference else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +89,7 @@ class Study:
             require(
                 0 < edges < pairs,
                 f"The reference joins {edges} of the {pairs} pairs of features that it covers, so "
-                "nothing can be told apart. Check its names, or use reference=none.",
+                "nothing can be told apart. Check its names, or use `reference=none`.",
             )
 
     def evidence(

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
-from nia.errors import InputError, unknown
+from nia import __version__
+from nia.core.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from runner.console import Display
@@ -64,7 +65,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _dispatch(_parser().parse_intermixed_args(arguments), display)
     except InputError as error:
-        display.error(str(error))
+        display.error(error.message.on_command_line)
         return 2
     except OSError as error:
         display.error(f"{error}. Finished results are kept; fix this and run the command again.")
@@ -79,9 +80,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _dispatch(options: argparse.Namespace, display: "Display") -> int:
     folders = [folder.expanduser() for folder in options.config_dir or []]
     if options.version:
-        from importlib.metadata import version
-
-        display.say(f"nia {version('nia')}")
+        display.say(f"nia {__version__}")
         return 0
     match options.words:
         case []:
@@ -92,15 +91,15 @@ def _dispatch(options: argparse.Namespace, display: "Display") -> int:
         case ["report", *paths]:
             return _report(paths, display)
         case ["sync", *words]:
-            from runner.sync import sync
+            from runner.tracking.sync import sync
 
             paths = [Path(word) for word in words if not word.startswith("tracking.")]
             given = _tracking([word for word in words if word.startswith("tracking.")])
             return sync(paths, given, display)
         case ["ui", *words]:
-            from runner.store import Store
-            from runner.sync import DEFAULTS
-            from runner.ui import serve
+            from runner.tracking.store import Store
+            from runner.tracking.sync import DEFAULTS
+            from runner.tracking.ui import serve
 
             return serve(Store(**DEFAULTS | _tracking(words)), options.port, display)
         case _:
@@ -108,18 +107,18 @@ def _dispatch(options: argparse.Namespace, display: "Display") -> int:
 
 
 def _run(options: argparse.Namespace, folders: list[Path], display: "Display") -> int:
-    from runner.compose import compose
+    from runner.config.compose import compose
 
     requests = compose(options.words, folders, options.multirun)
     if options.cfg:
         import yaml
 
-        from runner.provenance import without_credentials
+        from runner.results.provenance import without_credentials
 
         config = without_credentials(requests[0].jobs[0].config)
         display.say(yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
         return 0
-    from runner.sweep import Sweep
+    from runner.execute.sweep import Sweep
 
     module_folders = [str(folder.resolve()) for folder in (*folders, Path())]
     sys.path += [folder for folder in module_folders if folder not in sys.path]
@@ -128,7 +127,7 @@ def _run(options: argparse.Namespace, folders: list[Path], display: "Display") -
 
 
 def _list(groups: list[str], folders: list[Path], display: "Display") -> int:
-    from runner import catalogue
+    from runner.config import catalogue
 
     options = catalogue.options(folders)
     for group in groups or options:
@@ -141,7 +140,7 @@ def _list(groups: list[str], folders: list[Path], display: "Display") -> int:
 
 def _report(paths: list[str], display: "Display") -> int:
     from runner.report import write_report
-    from runner.results import Record
+    from runner.results.record import Record
 
     if not paths:
         raise InputError("Name the folder of a run or sweep: nia report DIR.")

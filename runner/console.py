@@ -12,16 +12,19 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
-from nia.errors import listed
-from runner.results import Record
+from nia.core.errors import listed
+from runner.results.record import Record
 
 if TYPE_CHECKING:
-    from runner.job import Ending
+    from runner.execute.job import Ending
 
 _HEADLINE = (
     *("n_required", "n_largest", "mean_at_largest", "p_value", "n_changed_edges"),
     *("auroc", "aupr", "mcc", "fdr", "pagerank_mae", "n_edges", "overlap"),
 )
+# Against a reference, which may be incomplete; it must not be taken for the cutoff's promise.
+_SHOWN_AS = {"fdr": "not_in_reference"}
+_COLUMNS = _SHOWN_AS | {"inference_seconds": "seconds"}
 _MOST_ROWS = 100
 _JOBS = "Jobs"
 
@@ -131,11 +134,11 @@ class Display:
         if metrics := record.metrics:
             spread = any(name.endswith("_sd") for name in metrics)
             rows = [
-                [name, value, metrics.get(f"{name}_sd")][: 2 + spread]
+                [_SHOWN_AS.get(name, name), value, metrics.get(f"{name}_sd")][: 2 + spread]
                 for name, value in metrics.items()
                 if not name.endswith("_sd")
             ]
-            title = record.name + " (simulated data)" * record.simulated
+            title = _title(record.name, record.simulated)
             self.table([title, "mean", "sd"] if spread else [title, "value"], rows, labels=1)
 
     def _sweep(self, record: Record) -> None:
@@ -147,12 +150,17 @@ class Display:
             self.warn(text)
         present = [name for name in _HEADLINE if any(name in metrics for _, metrics in done)]
         shown = present[:6] or list(done[0][1])[:6]
-        shown += ["inference_seconds"] * ("inference_seconds" in done[0][1])
-        self.say(record.name + " (simulated data)" * any(job.simulated for job, _ in done))
+        if "inference_seconds" in done[0][1]:
+            shown.append("inference_seconds")
+        self.say(_title(record.name, any(job.simulated for job, _ in done)))
         rows = [[job.name, *map(metrics.get, shown)] for job, metrics in done[:_MOST_ROWS]]
-        self.table(["job", *(name.removeprefix("inference_") for name in shown)], rows, labels=1)
+        self.table(["job", *(_COLUMNS.get(name, name) for name in shown)], rows, labels=1)
         if len(done) > _MOST_ROWS:
             self.say(f"... and {len(done) - _MOST_ROWS} more jobs in summary.csv.")
+
+
+def _title(name: str, simulated: bool) -> str:
+    return f"{name} (simulated data)" if simulated else name
 
 
 def _cell(value: Any) -> str:

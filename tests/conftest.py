@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import threadpool_limits
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -37,7 +38,8 @@ def nia(tmp_path, monkeypatch, capsys):
             quiet = ["tracking.uri=null", "hydra.launcher.n_jobs=1"]
             given = {argument.split("=")[0] for argument in arguments}
             arguments += [option for option in quiet if option.split("=")[0] not in given]
-        returned = main(arguments)
+        with threadpool_limits(1):  # as the command does, by variables that come too late here
+            returned = main(arguments)
         printed = "".join(capsys.readouterr())
         assert returned == code, printed
         return " ".join(printed.split())

@@ -1,2 +1,2 @@
 # best_f1 where there is a reference, and otherwise top_k.
-_target_: nia.cutoff.auto.Auto
+_target_: nia.cutoff.BestOrTopK

@@ -1,3 +1,3 @@
 # Control the chance of any false edge; needs p-values.
 _target_: nia.cutoff.Bonferroni
-level: 0.05
+level: ${default:}

@@ -1,3 +1,3 @@
 # Control the false discovery rate (Benjamini-Hochberg); needs p-values.
 _target_: nia.cutoff.FDR
-level: 0.05
+level: ${default:}

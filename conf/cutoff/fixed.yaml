@@ -1,3 +1,3 @@
 # Keep pairs whose score reaches a value.
 _target_: nia.cutoff.Fixed
-value: 0.6
+value: ${default:}

@@ -8,7 +8,7 @@ defaults:
 
 dataset:
   _target_: nia.simulate.arachidonic_acid
-  time: 90.0  # hours
-  spread: 0.1  # each sample draws every constant uniformly within this share
-  burn_in: 0.0  # start from the mean of 500 samples read at this time
+  time: ${default:}  # hours
+  spread: ${default:}  # each sample draws every constant uniformly within this share
+  burn_in: ${default:}  # start from the mean of 500 samples read at this time
   conditions: null  # as in sarcopenia.yaml

@@ -8,8 +8,9 @@ defaults:
 dataset:
   _target_: nia.cohorts.glycomics.load_glycomics
   path: null  # a local copy of the workbook; null downloads it
-  cohort: Korcula2013  # part of a sheet's name; a wrong one lists them all
+  cohort: ${default:}  # part of a sheet's name; a wrong one lists them all
+  sample_columns: []  # numbers that describe samples
   download:
-    file: glycomics.xls
-    url: https://ndownloader.figshare.com/files/9160348
-    checksum: md5:32840138512bc5a257212677ec3dc3c8
+    file: ${default:}
+    url: ${default:}
+    checksum: ${default:}

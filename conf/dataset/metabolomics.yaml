@@ -8,9 +8,9 @@ defaults:
 dataset:
   _target_: nia.cohorts.qmdiab.load_qmdiab
   path: null  # a local folder with the three files; null downloads them
-  fluid: urine  # plasma, saliva
-  mirror: https://raw.githubusercontent.com/krumsieklab/MoDentify/c748917b6dd99bb0060370ae945e7418ee199f47/data
+  fluid: ${default:}  # plasma, saliva
+  mirror: ${default:}
   checksums:
-    data: sha256:b0d29c3694b0ff262355089ea28e43d95795b245e833e559927e8f6e0849fa8a
-    annos: sha256:4d7bb4d2acf21da56a0b55d1d0011830f9ea1e43a3adb97f3f61be59ae442abe
-    phenos: sha256:6f31302c3cadf2fa6bea70a17a5301dde36a34f73cbff621b221d8c656c7a10b
+    data: ${default:}
+    annos: ${default:}
+    phenos: ${default:}

@@ -8,11 +8,11 @@ defaults:
 
 dataset:
   _target_: nia.simulate.random_network
-  n_species: 40
-  shape: mixed  # mixed, tree, chain, hub or cycle
+  n_species: ${default:}
+  shape: ${default:}  # mixed, tree, chain, hub or cycle
   reversible: null  # share of the steps; null lets the seed draw it
   two_substrate: null  # likewise
   seed: ${seed}
   time: null  # null lets the seed draw it, from the network's own time scales
-  spread: 0.1  # each sample draws every constant uniformly within this share
+  spread: ${default:}  # each sample draws every constant uniformly within this share
   conditions: null  # as in sarcopenia.yaml

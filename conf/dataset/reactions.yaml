@@ -9,9 +9,9 @@ defaults:
 dataset:
   _target_: nia.simulate.load_reactions
   path: ???
-  decimal: auto  # point or comma, where the numbers leave it open
+  decimal: ${default:}  # point or comma, where the numbers leave it open
   initial: null  # starting levels by species, such as {PC: 40000}; the rest start at 0
-  time: 100.0  # in the units of the constants
-  spread: 0.1  # each sample draws every constant uniformly within this share
-  burn_in: 0.0  # start from the mean of 500 samples read at this time
+  time: ${default:}  # in the units of the constants
+  spread: ${default:}  # each sample draws every constant uniformly within this share
+  burn_in: ${default:}  # start from the mean of 500 samples read at this time
   conditions: null  # as in sarcopenia.yaml

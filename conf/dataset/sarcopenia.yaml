@@ -9,7 +9,7 @@ defaults:
 dataset:
   _target_: nia.simulate.arachidonic_acid
   time: 20.0  # hours
-  spread: 0.1  # each sample draws every constant uniformly within this share
+  spread: ${default:}  # each sample draws every constant uniformly within this share
   burn_in: 90.0  # start from the mean of 500 samples read at this time
   conditions:  # factors on a reaction's constants, or on its whole `rate` (Archinuk et al. 2025)
     young: []

@@ -9,12 +9,11 @@ defaults:
 dataset:
   _target_: nia.simulate.load_sbml
   path: ???
-  time: 100.0  # in the model's units
-  spread: 0.1  # each sample draws the varied constants uniformly within this share
+  time: ${default:}  # in the model's units
+  spread: ${default:}  # each sample draws the varied constants uniformly within this share
   vary: null  # ids, names or patterns such as "Km*"; null is all but exponents and those of events
   fixed: []  # constants to hold, likewise
   species: null  # those measured, likewise; null takes all that react and can change
-  currency:  # names of species that make no edge
-    [ATP, ADP, AMP, NAD, NAD+, NADH, NADP, NADP+, NADPH, FAD, FADH2, CoA, Pi, PPi, H2O, H+, O2, CO2]
-  burn_in: 0.0  # start from the mean of 500 samples read at this time
+  currency: ${default:}  # names of species that make no edge
+  burn_in: ${default:}  # start from the mean of 500 samples read at this time
   conditions: null  # as in sarcopenia.yaml

@@ -3,11 +3,11 @@
 dataset:
   _target_: nia.data.load_table
   path: ???
-  layout: auto  # plain, metaboanalyst, metabolon, metabolights, mwtab, mzmine, xena
+  layout: ${default:}  # plain, metaboanalyst, metabolon, metabolights, mwtab, mzmine, xena
   sheet: null  # of a workbook, or an object of an R workspace
   header_row: null
-  samples_in: auto  # rows, columns
-  id_column: auto  # a header, or none
+  samples_in: ${default:}  # rows, columns
+  id_column: ${default:}  # a header, or none
   metadata: null  # a sample sheet, joined by id
   metadata_sheet: null
   annotations: null  # a table about the features, joined by name
@@ -15,6 +15,6 @@ dataset:
   annotation_columns: []  # numbers that describe features
   keep_features: []  # features despite a name such as AGE
   subject: null  # resampling keeps the rows of a subject together
-  scale: auto  # raw, log, standardised
-  decimal: auto  # point, comma
+  scale: ${default:}  # raw, log, standardised
+  decimal: ${default:}  # point, comma
   missing: []  # further marks of a missing value

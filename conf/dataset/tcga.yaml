@@ -9,9 +9,9 @@ dataset:
   _target_: nia.cohorts.tcga.load_tcga
   path: null  # a local copy, or a table of log expression such as Xena's; null downloads it
   metadata: null  # the clinical table for such a table
-  covariates:  # those of these that it has are corrected for
-    [cancer_type, sample_type, age_at_initial_pathologic_diagnosis, gender]
+  covariates: ${default:}  # those of these that it has are corrected for
+  sample_columns: []  # numbers that describe samples
   download:
-    file: tcga_expression.RData
-    url: https://ndownloader.figshare.com/files/23821088
-    checksum: md5:74e8e75766761a63af7165caec22152d
+    file: ${default:}
+    url: ${default:}
+    checksum: ${default:}

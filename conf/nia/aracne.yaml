@@ -4,4 +4,4 @@ defaults:
   - _self_
 
 _target_: nia.infer.aracne.ARACNE
-tolerance: 0.0  # a pair stays unless it is weaker than both others by more than this
+tolerance: ${default:}  # a pair stays unless it is weaker than both others by more than this

@@ -1,3 +1,3 @@
 # A yardstick, not a method: uniform noise plus signal times the true network.
 _target_: nia.infer.Aspirational
-signal: 0.5
+signal: ${default:}

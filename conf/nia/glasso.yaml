@@ -1,6 +1,6 @@
 # Sparse partial correlations by the graphical lasso, with the penalty chosen by EBIC.
 _target_: nia.infer.glasso.GraphicalLasso
-gamma: 0.5  # 0 is the ordinary BIC, which keeps more edges
-steps: 30  # penalties tried, evenly spaced on a log scale
-smallest: 0.01  # the last of them, as a share of the one that leaves no edge
+gamma: ${default:}  # 0 is the ordinary BIC, which keeps more edges
+steps: ${default:}  # penalties tried, evenly spaced on a log scale
+smallest: ${default:}  # the last of them, as a share of the one that leaves no edge
 penalty: null  # a fixed penalty instead

@@ -1,11 +1,7 @@
 # How often a pair is among the best by CLR of Kendall's tau, over resamples.
 defaults:
-  - kendall@base
+  - pclrc_pearson
   - _self_
 
-_target_: nia.infer.PCLRC
-resamples: 1000
-fraction: 0.75
-keep: 0.3
-with_replacement: false
-from_pool: false
+base:
+  _target_: nia.infer.Kendall

@@ -4,8 +4,8 @@ defaults:
   - _self_
 
 _target_: nia.infer.PCLRC
-resamples: 1000
-fraction: 0.75  # of the samples, in each resample
-keep: 0.3  # of the pairs, in each resample
-with_replacement: false
-from_pool: false  # in a benchmark, draw from the whole pool instead of the subset
+resamples: ${default:}
+fraction: ${default:}  # of the samples, in each resample
+keep: ${default:}  # of the pairs, in each resample
+with_replacement: ${default:}
+from_pool: ${default:}  # in a benchmark, draw from the whole pool instead of the subset

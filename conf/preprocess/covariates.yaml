@@ -1,12 +1,7 @@
 # Only adjust for preprocess.covariates; for data that come clean.
-_target_: nia.preprocess.Pipeline
+_target_: nia.preprocess.Covariates
 covariates: []  # sample columns to adjust for, such as [age,sex]
 categorical: []  # covariates whose numbers are categories
 batch: null  # the sample column of run days or plates
 replicates: null  # the sample column that technical replicates share
 max_features: null  # keep only the most variable
-steps:
-  - _target_: nia.preprocess.scale_batches
-  - _target_: nia.preprocess.average_replicates
-  - _target_: nia.preprocess.most_variable
-  - _target_: nia.preprocess.residuals

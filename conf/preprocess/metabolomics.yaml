@@ -1,26 +1,9 @@
 # For intensities: filter, remove dilution by quotient normalisation, log, impute.
-_target_: nia.preprocess.Pipeline
-covariates: []  # sample columns to adjust for, such as [age,sex]
-categorical: []  # covariates whose numbers are categories
-batch: null  # the sample column of run days or plates
-replicates: null  # the sample column that technical replicates share
-max_features: null  # keep only the most variable
-max_feature_missing: 0.2
-max_sample_missing: 0.1
+defaults:
+  - basic
+  - _self_
+
+_target_: nia.preprocess.Metabolomics
 controls: null  # a pattern for blanks and QC samples, in place of the usual words; '' keeps all
-negatives: error  # or missing
+negatives: ${default:}  # error or missing
 groups: null  # a feature annotation to normalise within
-steps:
-  - _target_: nia.preprocess.drop_controls
-  - _target_: nia.preprocess.zeros_as_missing
-  - _target_: nia.preprocess.drop_sparse_features
-  - _target_: nia.preprocess.drop_sparse_samples
-  - _target_: nia.preprocess.drop_constant
-  - _target_: nia.preprocess.scale_batches
-  - _target_: nia.preprocess.quotient_normalise
-  - _target_: nia.preprocess.log
-  - _target_: nia.preprocess.average_replicates
-  - _target_: nia.preprocess.most_variable
-  - _target_: nia.preprocess.impute_knn
-  - _target_: nia.preprocess.residuals
-  - _target_: nia.preprocess.drop_constant

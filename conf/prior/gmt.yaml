@@ -1,5 +1,5 @@
 # Genes that share a set of a GMT file.
 _target_: nia.prior.from_gmt
 path: ???
-max_size: 500  # larger sets say little about a pair, and are left out
-widen: false  # true takes genes that are in no set to have no edges
+max_size: ${default:}  # larger sets say little about a pair, and are left out
+widen: ${default:}  # true takes genes that are in no set to have no edges

@@ -3,4 +3,4 @@ _target_: nia.prior.from_reactions
 path: ???
 compounds: null  # a table with the KEGG or HMDB ids of the pairs' own ids
 currency: null  # names or ids that make no edge; null is water, ATP, NAD and the like
-widen: false  # true takes features that the model lacks to have no edges
+widen: ${default:}  # true takes features that the model lacks to have no edges

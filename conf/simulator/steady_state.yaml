@@ -1,4 +1,4 @@
 # Integrate a kinetic model until each sample's fluxes balance.
 _target_: nia.simulate.steady_state
-n_samples: 500  # the pool, of each condition
+n_samples: ${default:}  # the pool, of each condition
 seed: ${seed}

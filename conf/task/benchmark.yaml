@@ -5,7 +5,7 @@ defaults:
   - override /report: benchmark
 
 task:
-  _target_: runner.tasks.benchmark.Benchmark
-  n_samples: 200  # null for all samples
-  repetitions: 100
+  _target_: nia.analysis.Benchmark
+  n_samples: ${default:}  # null for all samples
+  repetitions: ${default:}
   nodes: []  # features whose centralities are kept for every repetition

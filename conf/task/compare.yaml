@@ -5,11 +5,11 @@ defaults:
   - override /report: compare
 
 task:
-  _target_: runner.tasks.compare.Compare
+  _target_: nia.analysis.Compare
   group: null  # a sample column; null takes a simulation's conditions
   levels: []  # the groups to compare, baseline first; all by default
   within: null  # a column of pairs or batches, inside which labels are permuted
   permutations: null  # null is 1,000, or 200 for a NIA with a draft or over 500 features
-  bootstraps: 100  # for each group's consensus network; 0 leaves those out
-  draft: true  # permute and bootstrap a cheaper version of genie3, pclrc and glasso
-  directed: false  # true if the prior's edges run from substrate to product
+  bootstraps: ${default:}  # for each group's consensus network; 0 leaves those out
+  draft: ${default:}  # permute and bootstrap a cheaper version of genie3, pclrc and glasso
+  directed: ${default:}  # true if the prior's edges run from substrate to product

@@ -1,4 +1,4 @@
 # @package _global_
 # One network from all samples.
 task:
-  _target_: runner.tasks.infer.Infer
+  _target_: nia.analysis.Infer

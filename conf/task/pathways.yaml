@@ -5,16 +5,16 @@ defaults:
   - override /report: pathways
 
 task:
-  _target_: runner.tasks.pathways.Pathways
+  _target_: nia.analysis.Pathways
   path: null  # a GMT file; null downloads the Reactome pathways of Benedetti et al. 2020
   annotation: null  # or a feature annotation whose values are the sets
   names: []  # only these sets, whatever their size
-  min_size: 50
-  max_size: 1000
-  min_measured: 0.5  # share of a set's members
-  level: 0.01  # a set is significant at this over the number of sets
-  fdr: 0.05  # of the statistical network to compare with
+  min_size: ${default:}
+  max_size: ${default:}
+  min_measured: ${default:}  # share of a set's members
+  level: ${default:}  # a set is significant at this over the number of sets
+  fdr: ${default:}  # of the statistical network to compare with
   download:
-    file: tcga_pathways.RData
-    url: https://ndownloader.figshare.com/files/23821085
-    checksum: md5:e6e631d53b24152e91c8d1c92ac1c52c
+    file: ${default:}
+    url: ${default:}
+    checksum: ${default:}

@@ -5,8 +5,8 @@ defaults:
   - override /report: plan
 
 task:
-  _target_: runner.tasks.plan.Plan
+  _target_: nia.analysis.Plan
   metric: null  # stability, aupr, auroc, mcc, f1, precision, recall; null is aupr given a reference
-  target: 0.5
+  target: ${default:}
   sizes: []  # by default 5, 7, 10, 15, 20, 30, 50, ... as far as the data allow
-  repetitions: 20
+  repetitions: ${default:}

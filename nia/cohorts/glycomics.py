@@ -4,22 +4,27 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from nia.cohorts.download import Remote, local_or_fetched
+from nia.core.dataset import Dataset
+from nia.core.errors import listed, require
+from nia.core.notes import Note
 from nia.data import load_table
 from nia.data.cells import File
-from nia.dataset import Dataset
-from nia.errors import listed, require
-from nia.notes import Note
+from nia.data.download import Remote, local_or_fetched
 from nia.prior.igg import GLYCOFORMS, glycoform
 
-_AS_TABLE = "Read other glycomics data with dataset=table preprocess=glycomics prior=igg."
+WORKBOOK = Remote(
+    "glycomics.xls",
+    "https://ndownloader.figshare.com/files/9160348",
+    "md5:32840138512bc5a257212677ec3dc3c8",
+)
+_AS_TABLE = "Read other glycomics data with `dataset=table` `preprocess=glycomics` `prior=igg`."
 
 
 def load_glycomics(
     path: Path | None = None,
     cohort: str = "Korcula2013",
-    download: Remote | None = None,
-    named_columns: tuple[str, ...] = (),
+    download: Remote | None = WORKBOOK,
+    sample_columns: tuple[str, ...] = (),
 ) -> Dataset:
     """One cohort's 50 glycoforms: normalised, logged, and corrected for age and sex."""
     path = local_or_fetched(path, download)
@@ -33,7 +38,7 @@ def load_glycomics(
         samples_in="rows",
         id_column=first if first and len(others) == len(GLYCOFORMS) else "auto",
         scale="log",
-        named_columns=named_columns,
+        sample_columns=sample_columns,
     )
     source = f"Sheet {sheet} of {path.name}" if sheet else path.name
     require(
@@ -61,7 +66,7 @@ def _sheet(sheets: list[str], cohort: str) -> str:
     found = [sheet for sheet in named if "resid" in _letters(sheet)] or named
     require(
         len(found) == 1,
-        f"dataset.cohort={cohort} fits {len(found)} of the workbook's sheets. Give part of the "
+        f"`dataset.cohort={cohort}` fits {len(found)} of the workbook's sheets. Give part of the "
         f"name of one: {listed(sheets, 30)}.",
     )
     return found[0]

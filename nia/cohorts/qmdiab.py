@@ -6,12 +6,21 @@ from typing import Literal
 
 import pandas as pd
 
-from nia.cohorts.download import Remote, fetch
-from nia.cohorts.workspace import workspace_object
-from nia.dataset import Dataset
-from nia.errors import require
-from nia.notes import Note
+from nia.core.dataset import Dataset
+from nia.core.errors import require
+from nia.core.notes import Note
+from nia.data.download import Remote, fetch
+from nia.data.workspace import workspace_object
 
+MIRROR = (
+    "https://raw.githubusercontent.com/krumsieklab/MoDentify/"
+    "c748917b6dd99bb0060370ae945e7418ee199f47/data"
+)
+CHECKSUMS = {
+    "data": "sha256:b0d29c3694b0ff262355089ea28e43d95795b245e833e559927e8f6e0849fa8a",
+    "annos": "sha256:4d7bb4d2acf21da56a0b55d1d0011830f9ea1e43a3adb97f3f61be59ae442abe",
+    "phenos": "sha256:6f31302c3cadf2fa6bea70a17a5301dde36a34f73cbff621b221d8c656c7a10b",
+}
 _ANNOTATIONS = {
     "Super.pathway": "super_pathway",
     "Sub.pathway": "sub_pathway",
@@ -23,20 +32,21 @@ _ANNOTATIONS = {
 def load_qmdiab(
     path: Path | None = None,
     fluid: Literal["urine", "plasma", "saliva"] = "urine",
-    mirror: str | None = None,
-    checksums: Mapping[str, str] | None = None,
+    mirror: str = MIRROR,
+    checksums: Mapping[str, str] = CHECKSUMS,
 ) -> Dataset:
     """One fluid's standardised metabolites. `path` is a folder with the three .RData files."""
     require(
         path is None or Path(path).is_dir(),
         f"{path} is not a folder with QMDiab's qmdiab.data.RData, qmdiab.annos.RData and "
-        "qmdiab.phenos.RData. Read other data with dataset=table.",
+        "qmdiab.phenos.RData. Read other data with `dataset=table`.",
     )
 
     def read(part: str) -> pd.DataFrame:
         name = f"qmdiab.{part}.RData"
-        checksum = (checksums or {}).get(part, "")
-        file = Path(path) / name if path else fetch(Remote(name, f"{mirror}/{name}", checksum))
+        file = (
+            Path(path) / name if path else fetch(Remote(name, f"{mirror}/{name}", checksums[part]))
+        )
         table = workspace_object(file, f"qmdiab.{part}")
         require(isinstance(table, pd.DataFrame), f"{file} holds no table.")
         return table.rename(columns=str)
@@ -44,7 +54,7 @@ def load_qmdiab(
     values, annotations, samples = read("data"), read("annos"), read("phenos")
     require(
         {"name", *_ANNOTATIONS} <= set(annotations) and len(samples) == len(values),
-        f"The files in {path} are not QMDiab's. Read other data with dataset=table.",
+        f"The files in {path} are not QMDiab's. Read other data with `dataset=table`.",
     )
     prefix = f"{fluid[0].upper()}::"
     values = values.loc[:, values.columns.str.startswith(prefix)]

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nia.arrays import Bools, Floats, n_pairs
 from nia.compare.groups import Groups
+from nia.core.arrays import Bools, Floats, n_pairs
+from nia.core.parallel import parallel_map
+from nia.core.seeds import stream
 from nia.infer import Method
-from nia.parallel import parallel_map
-from nia.seeds import stream
 from nia.study import Study
 
 _PAPER_SIZE = 100  # of 200

@@ -10,9 +10,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Floats, Ints, varies
-from nia.dataset import Dataset
-from nia.errors import listed, require, unknown
+from nia.core.arrays import Array, Floats, Ints, varies
+from nia.core.dataset import Dataset
+from nia.core.errors import listed, require, unknown
 from nia.infer import Samples
 
 SMALLEST_GROUP = 3
@@ -148,18 +148,18 @@ def _levels(labels: pd.Series, column: str, chosen: list[str]) -> tuple[str, ...
     require(
         not alike,
         f"Labels in '{column}' differ from others only in letter case: {listed(alike)}. Spell "
-        "them alike, or list them all in task.levels if they are separate groups.",
+        "them alike, or list them all in `task.levels` if they are separate groups.",
     )
     require(
         len(names) >= 2,
         f"A comparison needs two groups or more, but '{column}' gives {len(names)}: "
-        f"{listed(names)}. Check task.group and task.levels.",
+        f"{listed(names)}. Check `task.group` and `task.levels`.",
     )
     small = [f"'{name}' has {sizes[name]}" for name in names if sizes[name] < SMALLEST_GROUP]
     require(
         not small,
         f"Each group in '{column}' needs at least {SMALLEST_GROUP} samples, but {listed(small)}. "
-        "Choose the groups to compare with task.levels=[a,b], or another task.group.",
+        "Choose the groups to compare with `task.levels=[a,b]`, or another `task.group`.",
     )
     if not chosen and pd.to_numeric(pd.Series(names), errors="coerce").notna().all():
         names.sort(key=float)

@@ -12,14 +12,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from nia.arrays import Array, Floats, Ints, pair_ends, varies
 from nia.compare.groups import Groups
+from nia.core.arrays import Array, Floats, Ints, half_minimum, pair_ends, varies
+from nia.core.errors import NotApplicable
+from nia.core.jit import kernel
+from nia.core.network import Network
+from nia.core.parallel import parallel_map
 from nia.cutoff.statistical import q_values
-from nia.errors import NotApplicable
 from nia.infer import Samples
-from nia.jit import kernel
-from nia.network import Network
-from nia.parallel import parallel_map
 from nia.study import Study
 
 _EDGES_AT_ONCE = 4096
@@ -32,8 +32,7 @@ def log_levels(samples: Samples) -> Floats:
         raise NotApplicable("the data are standardised, and z-scores have no ratios")
     if samples.scale == "log":
         return samples.x
-    least = np.where(samples.x > 0, samples.x, np.inf).min(axis=0)
-    logs: Floats = np.log2(np.maximum(samples.x, np.where(least < np.inf, least / 2, 1.0)))
+    logs: Floats = np.log2(np.maximum(samples.x, half_minimum(samples.x)))
     return logs
 
 

@@ -10,16 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import Floats, n_pairs, varies
 from nia.compare.groups import Groups
 from nia.compare.splits import splitter
+from nia.core.arrays import Floats, n_pairs, varies
+from nia.core.errors import require
+from nia.core.jit import kernel
+from nia.core.parallel import parallel_map
+from nia.core.seeds import stream
 from nia.cutoff.statistical import q_values
-from nia.errors import require
 from nia.infer import Method
 from nia.infer.correlation import Correlation
-from nia.jit import kernel
-from nia.parallel import parallel_map
-from nia.seeds import stream
 
 _TIED = 1 - 1e-9  # a relabelling that only renames the groups must tie, whatever the rounding
 _MODERATION = 2.0  # the weight of a typical pair's null spread, against 1 for a pair's own

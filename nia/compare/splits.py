@@ -5,9 +5,9 @@ from functools import singledispatch
 
 import numpy as np
 
-from nia.arrays import Floats, Ints, n_pairs
+from nia.core.arrays import Floats, Ints, n_pairs
+from nia.core.jit import kernel
 from nia.infer import Method, Pearson, Samples
-from nia.jit import kernel
 
 # From labellings x rows of group codes, to labellings x groups x pairs.
 Splitter = Callable[[Ints, np.random.Generator], Floats]

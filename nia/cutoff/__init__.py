@@ -1,8 +1,8 @@
 """Rules that turn scores into edges."""
 
-from nia.cutoff.auto import Auto
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.cutoff.best import Best
+from nia.cutoff.best_or_top_k import BestOrTopK
 from nia.cutoff.prior import PriorCutoff
 from nia.cutoff.probable import Probable
 from nia.cutoff.simple import EveryPair, Fixed, TopK
@@ -11,8 +11,8 @@ from nia.cutoff.statistical import FDR, Bonferroni
 
 __all__ = [
     "FDR",
-    "Auto",
     "Best",
+    "BestOrTopK",
     "Bonferroni",
     "Cutoff",
     "EveryPair",

@@ -6,11 +6,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools, Floats
-from nia.errors import NotApplicable
+from nia.core.arrays import Array, Bools, Floats
+from nia.core.errors import NotApplicable
+from nia.core.network import Labels
+from nia.core.notes import Note
 from nia.infer import Association, Method, Samples
-from nia.network import Labels
-from nia.notes import Note
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,11 +53,14 @@ class Cutoff:
 
     def check(self, method: Method, has_prior: bool, has_reference: bool) -> None:
         """Raise NotApplicable before any work."""
-        usable = ["top_k", "fixed", "stability", "none"]
-        usable += ["prior"] * has_prior + ["best_f1", "best_mcc"] * has_reference
-        usable += ["fdr", "bonferroni"] * method.has_p_values
-        usable += ["probable"] * method.has_probabilities
-        remedy = f"Cutoffs that apply: {', '.join(usable)}; for example cutoff=top_k."
+        applies = dict.fromkeys(["top_k", "fixed", "stability", "none"], True) | {
+            "prior": has_prior,
+            "best_f1, best_mcc": has_reference,
+            "fdr, bonferroni": method.has_p_values,
+            "probable": method.has_probabilities,
+        }
+        usable = ", ".join(names for names, can in applies.items() if can)
+        remedy = f"Cutoffs that apply: {usable}; for example `cutoff=top_k`."
         for what, lacking in [
             ("p-values", self.needs_p_values and not method.has_p_values),
             ("probabilities", self.needs_probabilities and not method.has_probabilities),
@@ -70,7 +73,7 @@ class Cutoff:
         ]:
             if lacking:
                 raise NotApplicable(
-                    f"This cutoff needs a {role} ({role}=file {role}.path=FILE). {remedy}"
+                    f"This cutoff needs a {role} (`{role}=file {role}.path=FILE`). {remedy}"
                 )
 
     def select(self, evidence: Evidence) -> Selection:

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
+from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.metrics.confusion import sweep
-from nia.notes import Note
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,17 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools, Floats, Ints, pair_ends, pair_index
+from nia.core.arrays import Array, Bools, Floats, Ints, pair_ends, pair_index
+from nia.core.errors import NotApplicable
+from nia.core.jit import kernel
+from nia.core.network import Labels
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
+from nia.core.seeds import stream
 from nia.cutoff.base import Evidence
-from nia.errors import NotApplicable
 from nia.infer import infer
-from nia.jit import kernel
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
-from nia.network import Labels
-from nia.notes import Note
-from nia.parallel import parallel_map
-from nia.seeds import stream
 
 Axis = Literal["edges", "score"]
 SUBSAMPLE = 0.8  # of the samples, for a NIA that repeated rows would ruin

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools, Floats
+from nia.core.arrays import Array, Bools, Floats
+from nia.core.errors import NotApplicable, require
+from nia.core.network import Labels
+from nia.core.notes import Note
+from nia.core.seeds import stream
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.cutoff.overlap import Axis, Curve, Priors, overlap_curves
 from nia.cutoff.statistical import FDR, Bonferroni
-from nia.errors import NotApplicable, require
 from nia.infer import infer
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
-from nia.network import Labels
-from nia.notes import Note
-from nia.seeds import stream
 
 SHUFFLE_LEVEL = 0.01  # a prior is informative when its shuffle p is at most this
 _MOST_POINTS = 10_000
@@ -42,6 +42,7 @@ class PriorCutoff(Cutoff):
     two_sided: bool = False
     shuffles: int = 199
     folds: int = 5
+    name = "prior"
     needs_prior = True
 
     def __post_init__(self) -> None:
@@ -161,7 +162,7 @@ def in_sample_notes(prior: Labels, reference: Labels | None) -> list[Note]:
         return [Note("The prior is also the reference, so the scores at the cutoff are in-sample.")]
     text = (
         f"{shared:,} of the reference's {reference.edge.sum():,} edges are also in the prior, so "
-        "the scores at the cutoff are partly in-sample. prior=difference leaves them out."
+        "the scores at the cutoff are partly in-sample. `prior=difference` leaves them out."
     )
     return [Note(text)]
 
@@ -185,7 +186,7 @@ def _summary(curve: Curve, prior: Labels) -> Note:
         )
     if avoids := bool(table.mcc < 0):
         text += " This network avoids the prior, which a two-sided test also rewards: set "
-        text += "cutoff.two_sided=false."
+        text += "`cutoff.two_sided=false`."
     return Note(text, warning=avoids)
 
 
@@ -193,7 +194,7 @@ def _uninformative(p: float, has_p_values: bool) -> Note:
     return Note(
         f"The overlap is no better than a shuffled prior's would be (p = {p:.2g}, where "
         f"{SHUFFLE_LEVEL} is needed), so its peak is arbitrary and no edges were selected. Use "
-        f"another prior, or cutoff={'fdr' if has_p_values else 'stability'}.",
+        f"another prior, or `cutoff={'fdr' if has_p_values else 'stability'}`.",
         warning=True,
     )
 

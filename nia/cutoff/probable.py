@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
-from nia.notes import Note
 
 LEAST_PRECISION = 0.5  # without it, the best of nothing but long shots would be kept
 
@@ -14,6 +14,7 @@ LEAST_PRECISION = 0.5  # without it, the best of nothing but long shots would be
 class Probable(Cutoff):
     """The best-scoring pairs, as many as give the highest expected F1. Needs no ground truth."""
 
+    name = "probable"
     needs_probabilities = True
 
     def select(self, evidence: Evidence) -> Selection:

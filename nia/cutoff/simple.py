@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nia.core.errors import require
+from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
-from nia.errors import require
-from nia.notes import Note
 
 
 @dataclass(frozen=True)
 class EveryPair(Cutoff):
+    name = "none"
+
     def select(self, evidence: Evidence) -> Selection:
         score = evidence.association.score
         return Selection(np.ones(len(score), dtype=bool), min(0.0, score.min()))
@@ -22,6 +24,7 @@ class EveryPair(Cutoff):
 @dataclass(frozen=True)
 class Fixed(Cutoff):
     value: float = 0.6
+    name = "fixed"
 
     def __post_init__(self) -> None:
         require(0 <= self.value < np.inf, f"value must be 0 or more, not {self.value}.")
@@ -38,6 +41,7 @@ class TopK(Cutoff):
     """At most the k best pairs; by default as many as there are features."""
 
     k: int | None = None
+    name = "top_k"
 
     def __post_init__(self) -> None:
         require(self.k is None or self.k >= 1, f"k must be 1 or more, not {self.k}.")
@@ -52,7 +56,7 @@ class TopK(Cutoff):
             text = (
                 f"{(score == first_out).sum():,} pairs tie at {first_out:g} and would take the "
                 f"network past k = {k}, so they are left out and {len(inside)} edges remain. "
-                f"cutoff.k={(score >= first_out).sum()} includes them."
+                f"`cutoff.k={(score >= first_out).sum()}` includes them."
             )
             selection.notes.append(Note(text, warning=True))
         return selection

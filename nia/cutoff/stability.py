@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import Bools, to_pairs
+from nia.core.arrays import Bools, to_pairs
+from nia.core.errors import NotApplicable, require
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
+from nia.core.seeds import stream
 from nia.cutoff.base import Cutoff, Evidence, Selection
-from nia.errors import NotApplicable, require
 from nia.infer import Method, Samples
-from nia.notes import Note
-from nia.parallel import parallel_map
-from nia.seeds import stream
 
 _SHARES = (0.5, 0.8, 0.9)
 
@@ -26,6 +26,7 @@ class Stability(Cutoff):
     frequency: float = 0.6
     k: int | None = None
     bootstraps: int = 100
+    name = "stability"
 
     def __post_init__(self) -> None:
         require(0 < self.frequency <= 1, f"frequency must lie in (0, 1], not {self.frequency}.")
@@ -77,8 +78,8 @@ def _subsample_size(samples: Samples, method: Method) -> int:
         try:
             method.check(size - samples.lost_df, samples.p)
         except NotApplicable as error:
-            reason = str(error)
+            reason = error.message.template
         else:
             if size >= 3:
                 return size
-    raise NotApplicable(f"Too few samples for cutoff=stability; use cutoff=top_k. {reason}")
+    raise NotApplicable(f"Too few samples for `cutoff=stability`; use `cutoff=top_k`. {reason}")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from nia.arrays import Floats
+from nia.core.arrays import Floats
+from nia.core.errors import require
+from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
-from nia.errors import require
-from nia.notes import Note
 
 
 def q_values(p_values: Floats) -> Floats:
@@ -37,6 +37,8 @@ class Significant(Cutoff):
 
 @dataclass(frozen=True)
 class FDR(Significant):
+    name = "fdr"
+
     def adjust(self, p_values: Floats) -> Floats:
         return q_values(p_values)
 
@@ -50,6 +52,8 @@ class FDR(Significant):
 
 @dataclass(frozen=True)
 class Bonferroni(Significant):
+    name = "bonferroni"
+
     def adjust(self, p_values: Floats) -> Floats:
         return p_values * len(p_values)
 

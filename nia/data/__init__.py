@@ -1,5 +1,5 @@
 """Reading users' files."""
 
-from nia.data.table import load_table
+from nia.data.table import load_table, read
 
-__all__ = ["load_table"]
+__all__ = ["load_table", "read"]

@@ -13,16 +13,16 @@ import pandas as pd
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
+from nia.core.errors import InputError, require, unknown
 from nia.data import rfiles
 from nia.data.delimited import read_text, split_text
 from nia.data.grid import Grid
-from nia.errors import InputError, require, unknown
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # by content: many an ".xls" is plain text
 _PARQUET = b"PAR1"
 
 
-def read_cells(path: Path | str, sheet: str | None = None) -> pd.DataFrame:
+def read_cells(path: Path | str | pd.DataFrame, sheet: str | None = None) -> pd.DataFrame:
     """Stripped text cells, '' where empty, without title lines and empty rows and columns.
 
     The header, if the file has one, is the first row. Rows and columns are labelled with their
@@ -32,15 +32,18 @@ def read_cells(path: Path | str, sheet: str | None = None) -> pd.DataFrame:
     return pd.DataFrame(grid.text(), grid.rows, grid.columns, dtype=object)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class File:
     """A file of one or several tables, read at most once."""
 
     path: Path
+    frame: pd.DataFrame | None = None  # a table in memory, which stands for the file
     _tables: dict[tuple[str | None, int | None], Grid] = field(default_factory=dict, init=False)
 
     @classmethod
-    def at(cls, path: Path | str) -> Self:
+    def at(cls, path: Path | str | pd.DataFrame) -> Self:
+        if isinstance(path, pd.DataFrame):
+            return cls(Path("table"), path)
         return cls(Path(os.path.expanduser(path)))  # noqa: PTH111 (never raises)
 
     @cached_property
@@ -58,6 +61,8 @@ class File:
     @cached_property
     def text(self) -> str:
         """The content of a text file, and '' for any other."""
+        if self.frame is not None:
+            return ""
         binary = self._signature in (*_WORKBOOK, _PARQUET) or self._is_r
         return "" if binary else read_text(self.path)
 
@@ -67,6 +72,8 @@ class File:
 
     @cached_property
     def sheets(self) -> dict[str, Grid]:
+        if self.frame is not None:
+            return {"": _from_frame(str(self.path), self.frame)}
         if self._signature in _WORKBOOK:
             return dict(_workbook(self.path))
         if self._signature == _PARQUET:

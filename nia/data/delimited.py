@@ -1,10 +1,8 @@
 """CSV and its relatives."""
 
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,22 +10,22 @@ from itertools import chain, islice
 from pathlib import Path
 
 from bs4 import UnicodeDammit
+from xopen import xopen
 
+from nia.core.errors import InputError, require
 from nia.data.grid import Grid
-from nia.errors import InputError, require
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also occur in numbers and names
 _END = "\0"  # a line added after the last, which only an unclosed quote can swallow
 
 
 def read_text(path: Path) -> str:
-    """The text of a file, gzipped or not, in UTF-8, UTF-16 or Windows-1252."""
-    content = path.read_bytes()
-    if content.startswith(b"\x1f\x8b"):
-        try:
-            content = gzip.decompress(content)
-        except (EOFError, OSError, zlib.error):
-            raise InputError(f"{path} is truncated or damaged. Copy it again.") from None
+    """The text of a file, compressed or not, in UTF-8, UTF-16 or Windows-1252."""
+    try:
+        with path.open("rb") as raw, xopen(raw, "rb", threads=0) as file:
+            content = file.read()
+    except Exception as error:  # each codec has errors of its own
+        raise InputError(f"{path} is truncated or damaged ({error}). Copy it again.") from None
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     require(
         _END not in text,

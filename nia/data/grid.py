@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from nia.arrays import Array, Bools, Ints
-from nia.errors import require
-from nia.spreadsheet import restore
+from nia.core.arrays import Array, Bools, Ints
+from nia.core.errors import require
+from nia.core.spreadsheet import restore
 
 Lines = slice | Array | list[int]
 ALL = slice(None)

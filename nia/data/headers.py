@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from nia.arrays import Bools
+from nia.core.arrays import Bools
 
 ID = (
     r"(?:sample|subject|patient|participant|donor|animal|mouse|specimen|individual)s?"

@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Bools
+from nia.core.arrays import Bools
+from nia.core.errors import InputError, require, unknown
 from nia.data.cells import File
 from nia.data.grid import Grid
 from nia.data.headers import GROUP, matching
@@ -16,7 +17,6 @@ from nia.data.mwtab import is_mwtab, read_mwtab
 from nia.data.numbers import NUMBER, TEXT
 from nia.data.parts import Parts, Request, described, made_unique, numbered
 from nia.data.plain import split, without_footer
-from nia.errors import InputError, require, unknown
 
 LayoutName = Literal[
     "auto", "plain", "metaboanalyst", "metabolon", "metabolights", "mwtab", "mzmine", "xena"

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from nia.core.errors import InputError, require
 from nia.data.cells import File
 from nia.data.grid import Grid
 from nia.data.parts import Parts, Request, described, made_unique
-from nia.errors import InputError, require
 
 
 def is_mwtab(file: File, request: Request) -> bool:

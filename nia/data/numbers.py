@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools, Floats
+from nia.core.arrays import Array, Bools, Floats
+from nia.core.errors import InputError
 from nia.data.grid import Grid
-from nia.errors import InputError
 
 Decimal = Literal["auto", "point", "comma"]
 MISSING, NUMBER, TEXT = range(3)
@@ -101,6 +101,6 @@ def _decimal(words: pd.Series, grid: Grid) -> str:
         i, j = np.argwhere(grid.codes == doubtful.index[0])[0]
         raise InputError(
             f"{grid.place(i, j)}: the mark in '{doubtful.iloc[0]}' may set off decimals or "
-            "thousands. Name the decimal mark: dataset.decimal=point or dataset.decimal=comma."
+            "thousands. Name the decimal mark: `dataset.decimal=point` or `dataset.decimal=comma`."
         )
     return decimal

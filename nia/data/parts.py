@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from nia.core.errors import InputError
+from nia.core.notes import Note
 from nia.data.grid import Grid
 from nia.data.headers import DATE, matching
 from nia.data.numbers import Decimal, Numbers
-from nia.errors import InputError
-from nia.notes import Note
 
 Orientation = Literal["auto", "rows", "columns"]
 
@@ -93,7 +93,7 @@ def require_unique(names: Sequence[str], kind: str, grid: Grid, remedy: str) -> 
         at = grid.rows[list(names).index("")]
         raise InputError(
             f"{grid.source}, {axis} {at}: there are values but no {kind} name. Name it, or check "
-            "for a stray separator. If the header is further down, set dataset.header_row."
+            "for a stray separator. If the header is further down, set `dataset.header_row`."
         )
     if index.has_duplicates:
         name = index[index.duplicated()][0]

@@ -5,14 +5,14 @@ import re
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools, Floats
+from nia.core.arrays import Array, Bools, Floats
+from nia.core.errors import listed, require, unknown
+from nia.core.notes import Note
 from nia.data import headers
 from nia.data.grid import Grid
 from nia.data.headers import matching
 from nia.data.numbers import NUMBER, TEXT, Numbers
 from nia.data.parts import Parts, Request, described
-from nia.errors import listed, require, unknown
-from nia.notes import Note
 
 
 def split(grid: Grid, request: Request, in_columns: bool = False) -> Parts:
@@ -48,13 +48,14 @@ def split(grid: Grid, request: Request, in_columns: bool = False) -> Parts:
     ids = [str(i + 1) for i in range(body.shape[0])] if at is None else body.column(at)
     if at is not None:
         if not in_columns and not labels[at] and request.id_column == "auto":
-            text = f"Took '{header[at]}' for sample ids; dataset.id_column=none makes it a feature."
+            text = f"Took '{header[at]}' for sample ids; `dataset.id_column=none` keeps it as data."
             notes.append(Note(text))
         labels[at] = True
     if aside := [j for j in np.flatnonzero(labels) if j != at and header[j]]:
         text = f"Set aside as sample data, not features: {listed((header[j] for j in aside), 20)}."
-        remedy = " If one is a feature, list it in dataset.keep_features." * int(usual[aside].any())
-        notes.append(Note(text + remedy))
+        if usual[aside].any():
+            text += " If one is a feature, list it in `dataset.keep_features`."
+        notes.append(Note(text))
     return Parts(
         body.part(columns=~labels),
         numbers,
@@ -80,7 +81,7 @@ def without_footer(grid: Grid, numbers: Numbers) -> tuple[Grid, list[Note]]:
 
 def _check_orientation(grid: Grid, request: Request) -> None:
     other = grid.axes[1] + "s"
-    remedy = f"so its samples seem to be in {other}. Add dataset.samples_in={other}"
+    remedy = f"so its samples seem to be in {other}. Add `dataset.samples_in={other}`"
     across, down = (
         len(request.listed.intersection(line[1:])) for line in (grid.row(0), grid.column(0))
     )
@@ -97,7 +98,8 @@ def _check_orientation(grid: Grid, request: Request) -> None:
         telling |= samples
     require(
         not telling.any(),
-        f"{grid.source} has a column '{header[telling.argmax()]}', {remedy} (or =rows if not).",
+        f"{grid.source} has a column '{header[telling.argmax()]}', {remedy} "
+        "(or `dataset.samples_in=rows` if not).",
     )
 
 
@@ -107,7 +109,7 @@ def _check_label_rows(annotations: Grid) -> None:
         require(
             not head or matching([head], headers.ANNOTATION)[0],
             f"{annotations.source}, row {row} ('{head}') holds words. If they label samples, add "
-            "dataset.samples_in=columns; if they describe features, dataset.samples_in=rows.",
+            "`dataset.samples_in=columns`; if they describe features, `dataset.samples_in=rows`.",
         )
 
 
@@ -202,5 +204,5 @@ def _require_unlike_counts(table: Grid, values: Floats) -> None:
     require(
         (np.diff(values[:, 0]) > 0).all() or (values[np.isfinite(values)] % 1).any(),
         f"{table.source}: the first column, '{name}', may hold sample ids or counts. Add "
-        f"dataset.id_column='{name}' for ids, or dataset.id_column=none for a feature.",
+        f"`dataset.id_column='{name}'` for ids, or `dataset.id_column=none` for a feature.",
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nia.errors import InputError
+from nia.core.errors import InputError
 
 SUFFIXES = (".rds", ".rdata", ".rda")
 

@@ -1,9 +1,13 @@
 """Tell raw intensities from values that are already logged or standardised."""
 
+from dataclasses import replace
+from typing import Literal
+
 import numpy as np
 
-from nia.arrays import Floats
-from nia.dataset import Scale
+from nia.core.arrays import Floats
+from nia.core.dataset import Dataset, Scale
+from nia.core.notes import Note
 
 LARGEST_LOG = 40  # 2^40 is 1e12, above any detector's range
 
@@ -31,3 +35,14 @@ def guess_scale(values: Floats) -> tuple[Scale, str]:
     if variation > 0.2 and skew > variation:  # a log-normal feature's skew is 3 times its variation
         return "raw", "features vary widely and are skewed to the right"
     return "log", f"values stay under {LARGEST_LOG} and lack the spread and skew of intensities"
+
+
+def with_scale(data: Dataset, scale: Scale | Literal["auto"]) -> Dataset:
+    if scale != "auto":
+        return replace(data, scale=scale)
+    guess, reason = guess_scale(data.values.to_numpy())
+    other = "log" if guess == "raw" else "raw"
+    text = (
+        f"The scale is taken to be {guess}, as {reason}. If it is not, set `dataset.scale={other}`."
+    )
+    return replace(data, scale=guess).noting(Note(text))

@@ -1,15 +1,15 @@
 """A second file that describes the samples or the features, joined by name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from nia.core.errors import listed, require
 from nia.data.grid import Grid
 from nia.data.numbers import Numbers
 from nia.data.parts import described, require_unique
-from nia.errors import listed, require
 
 
 def _loose(name: str) -> str:
@@ -23,7 +23,9 @@ def joined(
     """The rows of `sheet` for those of `names` it lists, found in the column that lists most."""
     body = sheet.part(slice(1, None))
     loose = [_loose(name) for name in names]
-    spellings = [(list(names), str)] + [(loose, _loose)] * (len(set(loose)) == len(loose))
+    spellings: list[tuple[list[str], Callable[[str], str]]] = [(list(names), str)]
+    if len(set(loose)) == len(loose):
+        spellings.append((loose, _loose))
     wanted, keys = max(
         (
             (wanted, pd.Index([spell(cell) for cell in body.column(j)], dtype=object))
@@ -36,7 +38,7 @@ def joined(
     require(
         len(rows),
         f"No column of {sheet.source} holds the table's {kind} names ({listed(names, 3)}). "
-        "Add one, or correct dataset.id_column or dataset.samples_in.",
+        "Add one, or correct `dataset.id_column` or `dataset.samples_in`.",
     )
     rows = np.sort(rows[np.unique(body.codes[rows], axis=0, return_index=True)[1]])
     require_unique(list(keys[rows]), kind, body.part(rows), "Keep one of them.")

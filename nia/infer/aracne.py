@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nia.arrays import Floats
-from nia.errors import require
+from nia.core.arrays import Floats
+from nia.core.errors import require
+from nia.core.jit import kernel
+from nia.core.notes import Note
 from nia.infer.method import Fit, Wrapper
 from nia.infer.samples import Samples
-from nia.jit import kernel
-from nia.notes import Note
 
 _ROUNDING = 1e-12  # scores this close are tied, so a change of units cannot pick the loser
 
@@ -38,6 +38,7 @@ class ARACNE(Wrapper):
     """Base scores pruned by the data processing inequality (Margolin et al. 2006)."""
 
     tolerance: float = 0.0
+    name = "aracne"
 
     def __post_init__(self) -> None:
         require(0 <= self.tolerance < np.inf, f"tolerance must be 0 or more, not {self.tolerance}.")

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import n_pairs, to_matrix
-from nia.errors import NotApplicable, require
+from nia.core.arrays import n_pairs, to_matrix
+from nia.core.errors import NotApplicable, require
+from nia.core.notes import Note
 from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
-from nia.notes import Note
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,7 @@ class Aspirational(Method):
     """U(0, 1) + signal x adjacency (Archinuk et al. 2025). Signal 0 is chance and 1 is perfect."""
 
     signal: float = 0.5
+    name = "aspirational"
     needs_truth = True
 
     def __post_init__(self) -> None:

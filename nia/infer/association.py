@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Bools, Floats, Ints, n_pairs, pair_ends, to_matrix, to_pairs, varies
-from nia.dataset import Dataset
-from nia.errors import require
+from nia.core.arrays import Bools, Floats, Ints, n_pairs, pair_ends, to_matrix, to_pairs, varies
+from nia.core.dataset import Dataset
+from nia.core.errors import require
+from nia.core.notes import Note
 from nia.infer.method import Fit, Method, as_method
 from nia.infer.samples import Samples
-from nia.notes import Note
 
 
 @dataclass(frozen=True, eq=False)

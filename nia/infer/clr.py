@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nia.arrays import Floats, to_matrix
-from nia.errors import NotApplicable
+from nia.core.arrays import Floats, to_matrix
+from nia.core.errors import NotApplicable
+from nia.core.jit import kernel
+from nia.core.notes import Note
 from nia.infer.method import Fit, Wrapper
 from nia.infer.samples import Samples
-from nia.jit import kernel
-from nia.notes import Note
 
 
 def clr(scores: Floats) -> Floats:
@@ -46,6 +46,8 @@ def clr_pairs(scores: Floats) -> Floats:
 @dataclass(frozen=True)
 class CLR(Wrapper):
     """Each base score against the other scores of its two features (Faith et al. 2007)."""
+
+    name = "clr"
 
     def check(self, n: int, p: int) -> None:
         if p < 3:

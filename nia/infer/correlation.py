@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from nia.arrays import Floats, Ints, standardise, to_pairs
-from nia.errors import NotApplicable
+from nia.core.arrays import Floats, Ints, standardise, to_pairs
+from nia.core.errors import NotApplicable
+from nia.core.jit import kernel
+from nia.core.notes import Note
 from nia.infer.method import Fit, Method, Refit
 from nia.infer.samples import Samples
-from nia.jit import kernel
-from nia.notes import Note
 
 
 def cosine(columns: Floats) -> Floats:
@@ -52,7 +52,7 @@ def _ranks_from(columns: Floats, orders: Ints) -> Floats:
 def require_freedom(df: int) -> None:
     if df < 1:
         raise NotApplicable(
-            "No degrees of freedom are left for p-values. Use fewer covariates, or cutoff=top_k."
+            "No degrees of freedom are left for p-values. Use fewer covariates, or `cutoff=top_k`."
         )
 
 
@@ -104,6 +104,8 @@ class Correlation(Method):
 
 @dataclass(frozen=True)
 class Pearson(Correlation):
+    name = "pearson"
+
     def transform(self, x: Floats) -> Floats:
         centred: Floats = x - x.mean(axis=0)
         return centred
@@ -129,6 +131,8 @@ class Pearson(Correlation):
 
 @dataclass(frozen=True)
 class Spearman(Correlation):
+    name = "spearman"
+
     def transform(self, x: Floats) -> Floats:
         return centred_ranks(x)
 
@@ -148,6 +152,8 @@ class Bicor(Correlation):
 
     u = (x - median) / (9 MAD). A feature whose MAD is 0 is centred on its mean instead.
     """
+
+    name = "bicor"
 
     def transform(self, x: Floats) -> Floats:
         deviation = x - _median(x)

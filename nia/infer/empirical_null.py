@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy import optimize, special
 
-from nia.arrays import Floats
+from nia.core.arrays import Floats
 
 _LOG_SHAPES = (0.0, 60.0)  # where log((κ-1)/2) is sought; heavy shrinkage makes κ enormous
 

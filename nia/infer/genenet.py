@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.arrays import Floats, n_pairs, standardise, to_pairs
+from nia.core.arrays import Floats, n_pairs, standardise, to_pairs
+from nia.core.notes import Note
 from nia.infer.correlation import require_freedom
 from nia.infer.empirical_null import EmpiricalNull
 from nia.infer.method import Fit, Method
 from nia.infer.pcor import invert, partial_correlations
 from nia.infer.samples import Samples
-from nia.notes import Note
 
 _FITTED_FROM = 200  # pairs; with fewer the fitted null is unreliable
 _PERMUTATIONS = 1000  # so the smallest p is a tenth of Bonferroni's threshold at 0.01
@@ -56,6 +56,7 @@ def permutation_p_values(
 class GeneNet(Method):
     """Partial correlations of (1 - λ) R + λ I (Schäfer and Strimmer 2005). Works for n < p."""
 
+    name = "genenet"
     signed = True
     has_p_values = True
 

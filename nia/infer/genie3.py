@@ -9,16 +9,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from nia.arrays import Array, Floats, standardise
-from nia.errors import require
+from nia.core.arrays import Array, Floats, standardise
+from nia.core.errors import require
+from nia.core.jit import inlined, kernel
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
 from nia.infer import lanes
 from nia.infer.correlation import centred_ranks
 from nia.infer.lanes import WIDTH
 from nia.infer.method import DRAFT_REPEATS, Fit, Method
 from nia.infer.samples import Samples
-from nia.jit import inlined, kernel
-from nia.notes import Note
-from nia.parallel import parallel_map
 
 _SMALL = 32  # up to this many rows, comparing all with all beats putting them in order
 _ONE = np.uint64(1)
@@ -237,6 +237,7 @@ class GENIE3(Method):
     """
 
     trees: int = 1000
+    name = "genie3"
 
     def __post_init__(self) -> None:
         require(self.trees >= 1, f"trees must be 1 or more, not {self.trees}.")

@@ -11,14 +11,14 @@ from typing import Self
 
 import numpy as np
 
-from nia.arrays import Floats, Ints, n_pairs
-from nia.errors import require
+from nia.core.arrays import Floats, Ints, n_pairs
+from nia.core.errors import require
+from nia.core.jit import kernel
+from nia.core.notes import Note
 from nia.infer.correlation import cosine, t_test
 from nia.infer.method import Fit, Method
 from nia.infer.pcor import partial_correlations
 from nia.infer.samples import Samples
-from nia.jit import kernel
-from nia.notes import Note
 
 _ROUGH, _FINE = 1e-3, 1e-6  # change in W at convergence, as a share of the penalty
 _BEYOND_DOUBT = 0.01  # a Bonferroni-corrected p-value
@@ -161,6 +161,7 @@ class GraphicalLasso(Method):
     steps: int = 30
     smallest: float = 0.01
     penalty: float | None = None
+    name = "glasso"
     signed = True
 
     def __post_init__(self) -> None:
@@ -184,10 +185,10 @@ class GraphicalLasso(Method):
             partial_correlations(solution.precision), {"penalty": self.penalty or start.penalty}
         )
         if not solution.converged:
-            text = "The graphical lasso did not fully converge. Raise nia.smallest or nia.penalty."
+            text = "The lasso did not fully converge. Raise `nia.smallest` or `nia.penalty`."
             fit.notes.append(Note(text, warning=True))
         if self.penalty is None and not solution.beta.any():
-            text = "The EBIC prefers the empty network. A lower nia.gamma is less strict."
+            text = "The EBIC prefers the empty network. A lower `nia.gamma` is less strict."
             fit.notes.append(Note(text, warning=True))
         return fit
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from nia.arrays import Array, Floats, Ints, to_pairs
+from nia.core.arrays import Array, Floats, Ints, to_pairs
+from nia.core.jit import kernel
+from nia.core.notes import Note
 from nia.infer import lanes
 from nia.infer.correlation import scale_gram
 from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
-from nia.jit import kernel
-from nia.notes import Note
 
 _EXACT_UP_TO = 33  # samples, as in SciPy
 
@@ -61,6 +61,7 @@ def _exact_tail(n: int) -> Floats:
 
 @dataclass(frozen=True)
 class Kendall(Method):
+    name = "kendall"
     signed = True
     has_p_values = True
 

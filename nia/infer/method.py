@@ -7,10 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from nia.arrays import Floats, Ints, varies
-from nia.errors import NotApplicable, require
+from nia.core.arrays import Floats, Ints, varies
+from nia.core.errors import NotApplicable, require
+from nia.core.notes import Note
 from nia.infer.samples import Samples
-from nia.notes import Note
 
 DRAFT_REPEATS = 20  # trees or resamples in a method's draft
 Refit = Callable[[Ints, np.random.Generator], Floats]

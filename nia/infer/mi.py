@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 from scipy.special import digamma
 
-from nia.arrays import Array, Floats, standardise
-from nia.errors import NotApplicable
+from nia.core.arrays import Array, Floats, standardise
+from nia.core.errors import NotApplicable
+from nia.core.jit import inlined, kernel
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
 from nia.infer import lanes
 from nia.infer.lanes import WIDTH
 from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
-from nia.jit import inlined, kernel
-from nia.notes import Note
-from nia.parallel import parallel_map
 
 K = 3
 _STEP = 8  # samples visited between two checks for the end of a search
@@ -170,6 +170,8 @@ def _sum_psi(x: Array, radius: Array, n: int, psi: Floats, counts: Array) -> flo
 @dataclass(frozen=True)
 class MutualInformation(Method):
     """Kraskov et al. 2004, on standardised features, floored at 0. Seeded noise breaks ties."""
+
+    name = "mi"
 
     @property
     def tolerates_repeats(self) -> bool:

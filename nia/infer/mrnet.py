@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nia.arrays import Floats
+from nia.core.arrays import Floats
+from nia.core.jit import kernel
+from nia.core.notes import Note
 from nia.infer.method import Fit, Wrapper
 from nia.infer.samples import Samples
-from nia.jit import kernel
-from nia.notes import Note
 
 
 @kernel
@@ -36,6 +36,8 @@ def mrnet(scores: Floats) -> Floats:
 @dataclass(frozen=True)
 class MRNET(Wrapper):
     """Meyer et al. 2007. A pair takes the larger of its two scores."""
+
+    name = "mrnet"
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
         fit = self.base.fit(samples, rng)

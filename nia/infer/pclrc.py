@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
-from nia.arrays import Floats, Ints, n_pairs, to_matrix
-from nia.errors import NotApplicable, require
+from nia.core.arrays import Floats, Ints, n_pairs, to_matrix
+from nia.core.errors import NotApplicable, require
+from nia.core.jit import kernel
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
 from nia.infer.clr import CLR, clr_pairs
 from nia.infer.method import DRAFT_REPEATS, Fit, Wrapper
 from nia.infer.samples import Samples
-from nia.jit import kernel
-from nia.notes import Note
-from nia.parallel import parallel_map
 
 _BATCH = 50  # resamples that share one random stream, whatever the number of threads
 
@@ -37,6 +37,7 @@ class PCLRC(Wrapper):
     keep: float = 0.3
     with_replacement: bool = False
     from_pool: bool = False
+    name = "pclrc"
 
     def __post_init__(self) -> None:
         require(self.resamples >= 1, f"resamples must be 1 or more, not {self.resamples}.")
@@ -56,7 +57,7 @@ class PCLRC(Wrapper):
             CLR(self.base).check(self._size(n), p)
         except NotApplicable as error:
             raise NotApplicable(
-                f"PCLRC resamples {self._size(n)} of {n} samples. {error}"
+                f"PCLRC resamples {self._size(n)} of {n} samples. {error.message.template}"
             ) from None
 
     @property

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from nia.arrays import Floats, to_pairs
-from nia.errors import NotApplicable, listed
+from nia.core.arrays import Floats, to_pairs
+from nia.core.errors import NotApplicable, listed
+from nia.core.notes import Note
 from nia.infer.correlation import cosine, t_test
 from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
-from nia.notes import Note
 
 _COLLINEAR = 1e-12  # share of a feature's variance that the others leave unexplained
-_REMEDY = "Use nia=genenet, whose shrinkage handles this."
+_REMEDY = "Use `nia=genenet`, whose shrinkage handles this."
 
 
 def partial_correlations(precision: Floats) -> Floats:
@@ -42,6 +42,7 @@ class PartialCorrelation(Method):
     """
 
     pseudo_inverse: bool = False
+    name = "pcor"
     signed = True
     has_p_values = True
 

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array, Bools, Floats, Ints
-from nia.dataset import Dataset, Scale
-from nia.errors import listed, require
-from nia.limits import check_features
+from nia.core.arrays import Array, Bools, Floats, Ints
+from nia.core.dataset import Dataset, Scale
+from nia.core.errors import listed, require
+from nia.core.limits import check_features
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Samples:
         gaps = np.array(names)[~np.isfinite(x).all(axis=0)]
         require(
             not len(gaps),
-            f"Missing or infinite values in {listed(gaps)}. Impute them with preprocess=basic.",
+            f"Missing or infinite values in {listed(gaps)}. Impute them with `preprocess=basic`.",
         )
         subjects = None
         if data.subject is not None:

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from nia.arrays import Array, Bools, Floats, Ints, to_matrix
-from nia.jit import kernel
+from nia.core.arrays import Array, Bools, Floats, Ints, to_matrix
+from nia.core.jit import kernel
+from nia.core.network import Labels
 from nia.metrics.scores import Scores
-from nia.network import Labels
 
 DAMPING = 0.85
+CENTRALITIES = ("degree", "pagerank", "betweenness", "closeness", "harmonic")
 
 
 def centralities(adjacency: Bools, paths: bool = True) -> dict[str, Floats]:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from nia.arrays import Array, Bools, Floats
+from nia.core.arrays import Array, Bools, Floats
 
 
 def _ratio(top: Array, bottom: Array) -> Floats:

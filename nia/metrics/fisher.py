@@ -8,8 +8,8 @@ from math import exp, lgamma, log, log1p
 
 import numpy as np
 
-from nia.arrays import Floats, Ints
-from nia.jit import kernel
+from nia.core.arrays import Floats, Ints
+from nia.core.jit import kernel
 from nia.metrics.confusion import Confusion
 
 _SAME = 1e-7  # tables this close in log probability are equally likely, as in R's fisher.test

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from nia.arrays import Floats
+from nia.core.arrays import Floats
 
 LEVEL = 0.05
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from nia.arrays import Bools, Floats
+from nia.core.arrays import Bools, Floats
+from nia.core.network import Labels
 from nia.metrics.confusion import Confusion, sweep
 from nia.metrics.fisher import overlap
 from nia.metrics.scores import Scores
-from nia.network import Labels
 
 
 def ranking(score: Floats, truth: Bools) -> dict[str, float]:

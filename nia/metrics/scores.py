@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from nia.arrays import Bools, Floats
-from nia.network import Labels
+from nia.core.arrays import Bools, Floats
+from nia.core.network import Labels
 
 
 @dataclass(frozen=True, eq=False)

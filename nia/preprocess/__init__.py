@@ -19,11 +19,17 @@ from nia.preprocess.normalise import (
     scale_batches,
     standardise,
 )
-from nia.preprocess.pipeline import Auto, Pipeline
+from nia.preprocess.pipeline import Pipeline
+from nia.preprocess.presets import Auto, Basic, Covariates, Glycomics, Metabolomics, Transcriptomics
 
 __all__ = [
     "Auto",
+    "Basic",
+    "Covariates",
+    "Glycomics",
+    "Metabolomics",
     "Pipeline",
+    "Transcriptomics",
     "average_replicates",
     "drop_constant",
     "drop_controls",

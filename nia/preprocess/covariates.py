@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from nia.arrays import Floats, standardise
-from nia.dataset import Dataset, SampleColumn
-from nia.errors import require
-from nia.notes import Note
+from nia.core.arrays import Floats, standardise
+from nia.core.dataset import Dataset, SampleColumn
+from nia.core.errors import require
+from nia.core.notes import Note
 from nia.preprocess.edits import (
     categories,
     matrix,
@@ -75,7 +75,7 @@ def _columns(covariate: pd.Series, categorical: bool) -> Floats:
         require(
             numbers.nunique() <= 2 * words.nunique(),
             f"The covariate '{covariate.name}' mixes numbers with text such as '{words.iloc[0]}'. "
-            "Correct that, list it in dataset.missing, or use preprocess.categorical.",
+            "Correct that, list it in `dataset.missing`, or use `preprocess.categorical`.",
         )
     return np.array(pd.get_dummies(categories(covariate), drop_first=True), dtype=np.float64)
 

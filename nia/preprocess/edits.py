@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Bools, Floats
-from nia.dataset import Dataset
-from nia.errors import InputError, require
-from nia.notes import Note
+from nia.core.arrays import Bools, Floats
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, require
+from nia.core.notes import Note
 
 
 def matrix(data: Dataset) -> Floats:

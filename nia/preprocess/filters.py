@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Bools
-from nia.dataset import Dataset, SampleColumn
-from nia.errors import require, unknown
-from nia.notes import Note
+from nia.core.arrays import Bools, half_minimum
+from nia.core.dataset import Dataset, SampleColumn
+from nia.core.errors import require, unknown
+from nia.core.notes import Note
 from nia.preprocess.edits import categories, compiled, matrix, without_features, without_samples
 
+MAX_FEATURE_MISSING, MAX_SAMPLE_MISSING = 0.2, 0.1  # as in Benedetti et al. 2020
 CONTROLS = r"(?<![a-z])(?:blanks?|blk|p?qcs?|pool(?:ed)?|quality control)(?![a-z])"
 _ROLE = re.compile(r"(?i)(?:.*sample.?)?(?:type|class|group|label|role|category)(?:e?s)?\]?")
 
@@ -67,24 +68,28 @@ def drop_controls(data: Dataset, controls: str = CONTROLS) -> Dataset:
     dropped = np.any([mark & ~mark.all() for mark in marks], axis=0)
     if not dropped.any():
         return data
-    remedy = "preprocess.controls='' keeps them."
+    remedy = "`preprocess.controls=''` keeps them."
     data = without_samples(data, dropped, "marked as blank, QC or pool", remedy)
     return data.noting(Note(method="Blanks and quality control samples were removed."))
 
 
-def drop_sparse_features(data: Dataset, max_feature_missing: float = 0.2) -> Dataset:
+def drop_sparse_features(
+    data: Dataset, max_feature_missing: float = MAX_FEATURE_MISSING
+) -> Dataset:
     limit = _share(max_feature_missing, "max_feature_missing")
     dropped = np.isnan(matrix(data)).mean(axis=0) > max_feature_missing
     why = f"with over {limit} of their values missing"
-    data = without_features(data, dropped, why, "Raise preprocess.max_feature_missing.")
+    data = without_features(data, dropped, why, "Raise `preprocess.max_feature_missing`.")
     return data.noting(Note(method=f"Features {why} were removed.")) if dropped.any() else data
 
 
-def drop_sparse_samples(data: Dataset, max_sample_missing: float = 0.1) -> Dataset:
+def drop_sparse_samples(data: Dataset, max_sample_missing: float = MAX_SAMPLE_MISSING) -> Dataset:
     limit = _share(max_sample_missing, "max_sample_missing")
     dropped = np.isnan(matrix(data)).mean(axis=1) > max_sample_missing
     why = f"with over {limit} of their values missing"
-    data = without_samples(data, dropped, why, "Raise preprocess.max_sample_missing to keep more.")
+    data = without_samples(
+        data, dropped, why, "Raise `preprocess.max_sample_missing` to keep more."
+    )
     return data.noting(Note(method=f"Samples {why} were removed.")) if dropped.any() else data
 
 
@@ -92,7 +97,7 @@ def drop_undetected(data: Dataset, max_zeros: float = 0.5) -> Dataset:
     """For counts, where a zero is a measurement."""
     why = f"that are zero in over {_share(max_zeros, 'max_zeros')} of the samples"
     dropped = (matrix(data) == 0).mean(axis=0) > max_zeros
-    data = without_features(data, dropped, why, "Use preprocess=basic.")
+    data = without_features(data, dropped, why, "Use `preprocess=basic`.")
     return data.noting(Note(method=f"Features {why} were removed.")) if dropped.any() else data
 
 
@@ -111,16 +116,15 @@ def most_variable(data: Dataset, max_features: int | None = None) -> Dataset:
     require(max_features >= 2, "max_features must be at least 2.")
     x = matrix(data)
     if data.scale == "raw" and not (x < 0).any():  # or the choice would follow the units
-        x = np.log(np.maximum(x, np.where(x > 0, x, np.inf).min(axis=0) / 2))
+        x = np.log(np.maximum(x, half_minimum(x)))
     variance = np.ma.masked_invalid(x).var(axis=0).filled(0)
     order = np.lexsort((data.values.columns.to_numpy(str), -variance))
     dropped = np.argsort(order) >= max_features
     data = without_features(data, dropped, f"outside the {max_features:,} most variable")
-    text = "The values are standardised, so variance hardly tells features apart."
-    return data.noting(
-        Note(method=f"The {max_features:,} most variable features were kept."),
-        *[Note(text, warning=True)] * (data.scale == "standardised"),
-    )
+    if data.scale == "standardised":
+        text = "The values are standardised, so variance hardly tells features apart."
+        data = data.noting(Note(text, warning=True))
+    return data.noting(Note(method=f"The {max_features:,} most variable features were kept."))
 
 
 def _share(value: float, name: str) -> str:

@@ -4,12 +4,12 @@ from typing import Literal
 
 import numpy as np
 
-from nia.arrays import Bools, Floats, Ints
-from nia.dataset import Dataset
-from nia.errors import NotApplicable, listed, require
-from nia.limits import check_features
-from nia.notes import Note
-from nia.parallel import parallel_map
+from nia.core.arrays import Bools, Floats, Ints, half_minimum
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable, listed, require
+from nia.core.limits import check_features
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
 from nia.preprocess.edits import matrix, names, with_values
 from nia.preprocess.filters import drop_constant
 
@@ -52,7 +52,7 @@ def impute_half_minimum(data: Dataset) -> Dataset:
         return data
     negative = names(data, gaps.any(axis=0) & (x < 0))
     require(not negative, f"Half a minimum is undefined for negative values: {listed(negative)}.")
-    filled = np.where(gaps, np.where(x > 0, x, np.inf).min(axis=0) / 2, x)
+    filled = np.where(gaps, half_minimum(x), x)
     return _imputed(data, filled, gaps, "half the feature's minimum", "")
 
 

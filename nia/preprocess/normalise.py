@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Bools, Floats
-from nia.dataset import Dataset, SampleColumn
-from nia.errors import listed, require
-from nia.notes import Note
+from nia.core.arrays import Bools, Floats
+from nia.core.dataset import Dataset, SampleColumn
+from nia.core.errors import listed, require
+from nia.core.notes import Note
 from nia.preprocess.edits import categories, compiled, matrix, names, with_values
 from nia.preprocess.filters import drop_constant
 
@@ -91,7 +91,7 @@ def quotient_normalise(
     if sizes.min() < FEW_FEATURES:
         text = (
             f"Dilution was estimated from only {sizes.min()} features, which makes them look "
-            "negatively correlated. If samples do not differ in dilution, use preprocess=basic."
+            "negatively correlated. If samples do not differ in dilution, use `preprocess=basic`."
         )
         notes.append(Note(text, warning=True))
     return with_values(data, x).noting(*notes)
@@ -156,6 +156,6 @@ def _require_none(data: Dataset, wrong: Bools, problem: str) -> None:
     require(
         not wrong.any(),
         f"{problem}: see {listed(names(data, wrong))}. If the values are already logged, set "
-        "dataset.scale=log. To count such values as missing, use preprocess=metabolomics with "
-        "preprocess.negatives=missing; preprocess=basic leaves them as they are.",
+        "`dataset.scale=log`. To count such values as missing, use `preprocess=metabolomics` with "
+        "`preprocess.negatives=missing`; `preprocess=basic` leaves them as they are.",
     )

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from nia.arrays import Bools, pair_index
-from nia.dataset import Dataset
-from nia.errors import NotApplicable, require
-from nia.network import Network
-from nia.notes import Note
+from nia.core.arrays import Bools, pair_index
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable, require
+from nia.core.network import Network
+from nia.core.notes import Note
 from nia.prior.match import folded, match_groups, plain
 
 Loader = Callable[[Dataset], Network]
@@ -21,7 +21,7 @@ def from_model(data: Dataset) -> Network:
     if data.network is None:
         raise NotApplicable(
             "These data come from no model, so they have no true network. Give a known one as a "
-            "file: prior=file prior.path=FILE, or reference=file reference.path=FILE."
+            "file: `prior=file prior.path=FILE`, or `reference=file reference.path=FILE`."
         )
     return data.network.restrict(data.names)
 

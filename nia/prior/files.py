@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Array
-from nia.data.cells import read_cells
-from nia.dataset import Dataset
-from nia.errors import InputError, require, unknown
-from nia.network import Network
-from nia.notes import Note
+from nia.core.arrays import Array
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, require, unknown
+from nia.core.network import Network
+from nia.core.notes import Note
+from nia.data.cells import File, read_cells
 from nia.prior.match import feature_labels, folded, match
 
 _NUMBER = r"[-+−]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?"
@@ -29,7 +29,7 @@ _HEADING = re.compile(
 
 def from_file(
     data: Dataset,
-    path: Path,
+    path: Path | pd.DataFrame,
     sheet: str | None = None,
     columns: tuple[str, str] | None = None,
     match_on: str | None = None,
@@ -41,13 +41,14 @@ def from_file(
 
 
 def read_network(
-    path: Path,
+    path: Path | pd.DataFrame,
     sheet: str | None = None,
     columns: tuple[str, str] | None = None,
     expected: Sequence[str] = (),
 ) -> Network:
     """Read an edge list or adjacency matrix. `expected` names help to find a list's two ends."""
-    cells, name = read_cells(path, sheet), Path(path).name
+    cells, path = read_cells(path, sheet), File.at(path).path
+    name = path.name
     remarks = cells.iloc[:, 0].str.startswith("#") & (cells.iloc[:, 1:] == "").all(axis=1)
     cells = cells[~remarks]
     if cells.shape[1] == 1:  # separated by spaces, as in Cytoscape's SIF

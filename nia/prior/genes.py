@@ -8,18 +8,34 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from nia.cohorts.download import Remote, local_or_fetched
-from nia.cohorts.workspace import is_workspace, workspace_object
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, listed, require, unknown
+from nia.core.network import Network
+from nia.core.notes import Note
 from nia.data.cells import read_cells
 from nia.data.delimited import read_text
-from nia.dataset import Dataset
-from nia.errors import InputError, listed, require, unknown
-from nia.network import Network
-from nia.notes import Note
+from nia.data.download import Remote, local_or_fetched
+from nia.data.workspace import is_workspace, workspace_object
 from nia.prior.files import from_matrix
 from nia.prior.match import folded, match, match_groups, plain
 
 GeneSets = dict[str, list[str]]
+# As Benedetti et al. 2020 used them.
+STRING = Remote(
+    "tcga_string.RData",
+    "https://ndownloader.figshare.com/files/23821079",
+    "md5:df8ccca5d1eecd16fe01488f490018d1",
+)
+CORUM = Remote(
+    "tcga_corum.RData",
+    "https://ndownloader.figshare.com/files/23821082",
+    "md5:140a9b0f18f8417b26c5d8c61d1fe59a",
+)
+REACTOME = Remote(
+    "tcga_pathways.RData",
+    "https://ndownloader.figshare.com/files/23821085",
+    "md5:e6e631d53b24152e91c8d1c92ac1c52c",
+)
 _STRING_ID = r"\d+\.\S+"  # 9606.ENSP00000000233
 
 
@@ -29,7 +45,7 @@ def from_string(
     info: Path | None = None,
     min_score: float = 0,
     widen: bool = False,
-    download: Remote | None = None,
+    download: Remote | None = STRING,
 ) -> Network:
     """STRING's links that score `min_score` or more, of 1,000. `info` names its protein ids."""
     path = local_or_fetched(path, download)
@@ -55,7 +71,7 @@ def from_corum(
     path: Path | None = None,
     organism: str = "Human",
     widen: bool = False,
-    download: Remote | None = None,
+    download: Remote | None = CORUM,
 ) -> Network:
     """Join the subunits of each of CORUM's complexes."""
     path = local_or_fetched(path, download)

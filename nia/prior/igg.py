@@ -9,9 +9,9 @@ from collections.abc import Callable, Sequence
 from itertools import permutations
 from typing import Literal, NamedTuple
 
-from nia.dataset import Dataset
-from nia.errors import InputError, listed
-from nia.network import Network
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, listed
+from nia.core.network import Network
 from nia.prior.match import match
 
 _NAME = re.compile(r"IgG([124])(?:(?<=2)[/&_]?3)?[\W_]*G([012])(F)?(N)?(S1?)?", re.I)

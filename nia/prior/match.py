@@ -8,11 +8,11 @@ from unicodedata import normalize
 import numpy as np
 from scipy import sparse
 
-from nia.arrays import Ints, n_pairs
-from nia.dataset import Dataset
-from nia.errors import InputError, NotApplicable, listed, require
-from nia.network import Network
-from nia.notes import Note
+from nia.core.arrays import Ints, n_pairs
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, NotApplicable, listed, require
+from nia.core.network import Network
+from nia.core.notes import Note
 
 
 def folded(name: str) -> str:
@@ -54,7 +54,7 @@ def require_match(links: Ints, source: str, names: Sequence[str], data: Dataset)
         raise InputError(
             f"The names in {source} match {samples:,} of the table's samples and {features:,} of "
             "its features, so the table seems to be the wrong way round. Set "
-            "dataset.samples_in=columns (or rows, if it was read by column)."
+            "`dataset.samples_in=columns` (or rows, if it was read by column)."
         )
     require(
         features,

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable, listed, require
+from nia.core.network import Network
+from nia.core.notes import Note
 from nia.data.cells import read_cells
-from nia.dataset import Dataset
-from nia.errors import NotApplicable, listed, require
-from nia.network import Network
-from nia.notes import Note
 from nia.prior.files import read_network
 from nia.prior.match import folded, match_links, plain
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any
 
-from nia.errors import require, unknown
+from nia.core.errors import require, unknown
 from nia.simulate.model import Reaction
 
 Sbml = Any  # libSBML has no type information

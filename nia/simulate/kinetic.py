@@ -8,12 +8,12 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from nia.arrays import Floats
-from nia.dataset import Dataset
-from nia.errors import InputError, NotApplicable, listed, require
-from nia.notes import Note
-from nia.parallel import parallel_map
-from nia.seeds import stream
+from nia.core.arrays import Floats
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, NotApplicable, listed, require
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
+from nia.core.seeds import stream
 from nia.simulate.model import KineticModel
 from nia.simulate.solver import Failure, Solver
 
@@ -41,7 +41,7 @@ def steady_state(model: object, n_samples: int = 500, seed: int = 0) -> Dataset:
 def _kinetic(model: object) -> KineticModel:
     if not isinstance(model, KineticModel):
         raise NotApplicable(
-            "This simulator needs a kinetic model, such as dataset=aa or dataset=sbml. "
+            "This simulator needs a kinetic model, such as `dataset=aa` or `dataset=sbml`. "
             "Leave the simulator out to use the dataset's own."
         )
     return model
@@ -71,8 +71,9 @@ class _Sampler:
             if self.failures.total() >= MIN_FAILURES + MAX_FAILED_SHARE * self.drawn:
                 raise InputError(
                     f"Too many simulations of {self.model.name} failed: of {self.drawn}, "
-                    f"{self.causes()}. Read earlier (simulator=time_course dataset.time=T), lower "
-                    "dataset.spread, or for an SBML model choose dataset.fixed and dataset.species."
+                    f"{self.causes()}. Read earlier (`simulator=time_course` with a lower "
+                    "`dataset.time`), lower `dataset.spread`, or for an SBML model choose "
+                    "`dataset.fixed` and `dataset.species`."
                 )
 
     def causes(self) -> str:
@@ -103,7 +104,7 @@ def _cohort(model: KineticModel, read: Read, when: str, n_samples: int, seed: in
     ids = [f"{condition}_{i + 1}" for condition, i in wanted]
     values = pd.DataFrame(np.array(list(rows)), ids, list(model.measured.values()))
     labels = {"condition": [condition for condition, _ in wanted]} if model.conditions else {}
-    size = f"{n_samples} samples" + f" of each of {len(conditions)} conditions" * bool(labels)
+    size = f"{n_samples} samples" + (f" of each of {len(conditions)} conditions" if labels else "")
     notes = [
         *model.notes,
         Note(

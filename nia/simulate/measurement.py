@@ -6,10 +6,10 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from nia.dataset import Dataset
-from nia.errors import NotApplicable, require, unknown
-from nia.notes import Note
-from nia.seeds import stream
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable, require, unknown
+from nia.core.notes import Note
+from nia.core.seeds import stream
 from nia.simulate.pathway import bridge
 
 
@@ -55,9 +55,9 @@ class Measurement:
             hidden = list(dict.fromkeys(self.unmeasured))
             for name in hidden:
                 if name not in data.names:
-                    raise unknown("feature in measurement.unmeasured", name, data.names)
+                    raise unknown("feature in `measurement.unmeasured`", name, data.names)
         kept = data.values.columns.drop(hidden)
-        require(len(kept) >= 2, f"measurement.unmeasured leaves {len(kept)} features; keep 2.")
+        require(len(kept) >= 2, f"`measurement.unmeasured` leaves {len(kept)} features; keep 2.")
         text = f"{len(hidden)} of {len(data.names)} features were left unmeasured."
         if data.network:
             text += " A path through them counts as a true edge."

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from typing import Self
 
-from nia.errors import listed, require, unknown
-from nia.notes import Note
+from nia.core.errors import listed, require, unknown
+from nia.core.notes import Note
 from nia.simulate.pathway import Pathway
 
 # {"reaction": "PGE2 -> 15k_PGE2", "V": 1000}: a reaction, and factors on its constants.

@@ -5,9 +5,9 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from nia.arrays import Floats
-from nia.errors import require, unknown
-from nia.seeds import stream
+from nia.core.arrays import Floats
+from nia.core.errors import require, unknown
+from nia.core.seeds import stream
 from nia.simulate.model import Conditions, KineticModel
 from nia.simulate.reactions import Step, from_steps
 
@@ -119,7 +119,8 @@ def _edges(rng: np.random.Generator, size: int, shape: Shape) -> list[tuple[int,
         if rng.random() >= looped:  # across to a relative, not back to an ancestor
             family = [other]
             for member in range(other + 1, size):
-                family += [member] * (parents[member] in family[:8])
+                if parents[member] in family[:8]:
+                    family.append(member)
             node, other = sorted((node, int(rng.choice(family))))
         if node != other and (node, other) not in edges and (other, node) not in edges:
             edges.append((node, other))

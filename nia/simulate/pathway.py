@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from nia.network import Network
+from nia.core.network import Network
 
 Arc = tuple[str, str]
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from nia.core.errors import InputError, listed, require, unknown
+from nia.core.notes import Note
 from nia.data.cells import File
 from nia.data.numbers import MISSING, TEXT, Decimal, Numbers
-from nia.errors import InputError, listed, require, unknown
-from nia.notes import Note
 from nia.simulate.constants import Sbml
 from nia.simulate.model import Conditions, KineticModel
 from nia.simulate.sbml import from_document

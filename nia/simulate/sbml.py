@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from nia.errors import InputError, listed, require
-from nia.notes import Note
+from nia.core.errors import InputError, listed, require
+from nia.core.notes import Note
 from nia.simulate.constants import Sbml, initialising, matching, promote, varied
 from nia.simulate.model import Conditions, KineticModel, Reaction
 from nia.simulate.pathway import Arc, pathway
@@ -35,7 +35,7 @@ def load_sbml(
     import libsbml
 
     path = Path(path).expanduser()
-    require(path.is_file(), f"There is no file {path}. Check dataset.path.")
+    require(path.is_file(), f"There is no file {path}. Check `dataset.path`.")
     document = libsbml.readSBMLFromFile(str(path))
     problems = [document.getError(i) for i in range(document.getNumErrors())]
     broken = [problem for problem in problems if problem.isXML() and not problem.isWarning()]

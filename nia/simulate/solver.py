@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from nia.arrays import Bools, Floats
-from nia.errors import InputError, listed
+from nia.core.arrays import Bools, Floats
+from nia.core.errors import InputError, listed
 from nia.simulate.model import KineticModel
 
 RELATIVE_TOLERANCE = 1e-7

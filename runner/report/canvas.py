@@ -70,7 +70,7 @@ class Canvas:
         if palette.gradient:
             self._gradients[self.names.column(column)] = palette.gradient
         elif look and len(palette.levels) <= MAX_LEGEND:
-            for value in [*palette.levels, *[None] * bool(cells.isna().any())]:
+            for value in [*palette.levels, None] if cells.isna().any() else palette.levels:
                 own = {"marker": palette.marker(value), "linestyle": palette.dashes(value)}
                 self.key(self.names.value(value), column, color=palette.colour(value), **own | look)
         return palette

@@ -63,7 +63,7 @@ def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
     ):
         data = {"source": ids[source], "target": ids[target], "name": f"{source} – {target}"}
         look = {"colour": NEGATIVE if minus else POSITIVE, "width": width, "facts": about}
-        graph["edges"].append({"data": data | look, "classes": "novel" * is_new})
+        graph["edges"].append({"data": data | look, "classes": "novel" if is_new else ""})
 
     remarks = ["Scroll to zoom, drag to move, and hover for details."]
     if spec.node_colour in nodes:

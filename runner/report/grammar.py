@@ -1,4 +1,4 @@
-"""What may be declared under `report`. docs/reports.md describes each key."""
+"""What may be declared under `report`. docs/reference/reports.md describes each key."""
 
 import re
 from typing import Annotated, Any, Literal, TypeVar
@@ -15,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from nia.errors import InputError, require, unknown
+from nia.core.errors import InputError, require, unknown
 from runner.report.wording import check_template, text
 
 T = TypeVar("T")
@@ -147,7 +147,7 @@ class Drawing(Figure):
     size: tuple[PositiveFloat, PositiveFloat] | None = None
 
 
-class Network(Drawing):
+class NetworkFigure(Drawing):
     style: str | None = None
     width: str | None = None
     background: Source | None = None
@@ -208,7 +208,7 @@ KINDS: dict[str, type[Figure]] = {
     "scatter": Scatter,
     "histogram": Histogram,
     "heatmap": Heatmap,
-    "network": Network,
+    "network": NetworkFigure,
     "explorer": Explorer,
     "table": Table,
     "statement": Statement,

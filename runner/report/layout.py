@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
-from nia.arrays import Array
-from nia.seeds import stream
+from nia.core.arrays import Array
+from nia.core.seeds import stream
 
 Edge = tuple[str, str]
 ASPECT = 1.45

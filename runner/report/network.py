@@ -6,9 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patheffects import withStroke
 
-from nia.arrays import Array
+from nia.core.arrays import Array
 from runner.report.canvas import MANY, Canvas, Panel
-from runner.report.grammar import Network, Rows
+from runner.report.grammar import NetworkFigure, Rows
 from runner.report.labels import Label
 from runner.report.layout import Edge, layout, pairs
 from runner.report.palette import DASHES, GREY, INK, Look, Palette, scaled
@@ -19,7 +19,7 @@ ENDS = ["source", "target"]
 BACKGROUND, EDGE, NODE, IDLE = "#dde1e6", "#5b6472", "#6b7584", "#c3c9d1"
 
 
-def network(canvas: Canvas, spec: Network) -> None:
+def network(canvas: Canvas, spec: NetworkFigure) -> None:
     need(canvas.rows, [*ENDS, spec.style])
     need_amounts(canvas.rows, [spec.width])
     canvas.split(spec.style, may_colour=False)
@@ -31,7 +31,7 @@ def network(canvas: Canvas, spec: Network) -> None:
 class _Painter:
     """Holds what the panels share: the side tables, and the scales for colour and size."""
 
-    def __init__(self, canvas: Canvas, spec: Network) -> None:
+    def __init__(self, canvas: Canvas, spec: NetworkFigure) -> None:
         self.canvas, self.spec = canvas, spec
         self.background = self._side_table(spec.background, ENDS)
         self.highlight = self._side_table(spec.highlight, ENDS)

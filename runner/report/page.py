@@ -11,12 +11,12 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from nia.notes import Note
+from nia.core.notes import Note
 from runner.report import blocks, grammar
 from runner.report.blocks import Block, Grid
 from runner.report.tables import MAX_EDGES, Absent, NoRows, Tables, groups, need, options
 from runner.report.wording import Names, pretty, text
-from runner.results import Record, atomic, write_table, write_text
+from runner.results.record import Record, atomic, write_table, write_text
 
 ASSETS = Path(__file__).with_name("assets")
 LEADING = ["p_value", "aupr", "auroc", "mcc", "f1", "fdr", "fnr", "n_edges", "inference_seconds"]
@@ -69,7 +69,8 @@ def _blocks(name: str, spec: grammar.Figure, tables: Tables) -> Iterator[Block]:
     rows = tables.select(spec)
     need(rows, [spec.each])
     if rows.empty:
-        raise NoRows(f"'{spec.table}' has no rows" + " that meet its conditions" * bool(spec.where))
+        which = " that meet its conditions" if spec.where else ""
+        raise NoRows(f"'{spec.table}' has no rows{which}")
     parts = groups(rows, [spec.each])
     for number, (chosen, part) in enumerate(parts[: spec.most], 1):
         block = _block(spec, part, tables, chosen)

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from nia.errors import listed
+from nia.analysis.ranking import rank
+from nia.core.errors import listed
 from runner.report.grammar import Condition, Rows
-from runner.report.ranking import rank
 from runner.report.wording import text
-from runner.results import Record
+from runner.results.record import Record
 
 MAX_EDGES = 100_000  # of `edges`, which lists the best first and may hold millions
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
-from nia.errors import InputError
+from nia.core.errors import InputError
 
 _FIELD = re.compile(r"\{([^{}:]+)(?::([^{}]*))?\}")
 CENTRALITIES = {

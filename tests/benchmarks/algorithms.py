@@ -16,18 +16,18 @@ from sklearn.feature_selection import mutual_info_regression
 from threadpoolctl import threadpool_limits
 from timing import peak_gigabytes, seconds
 
-from nia.arrays import n_pairs, standardise
+from nia.core.arrays import n_pairs, standardise
+from nia.core.parallel import budget
 from nia.infer import GENIE3, PCLRC, Kendall, MutualInformation, Pearson, Samples, infer
 from nia.metrics import centralities
-from nia.parallel import budget
-from runner.compose import compose
-from runner.pipeline import Pipeline
+from runner.config.compose import compose
+from runner.config.recipe import Recipe
 
 
 def simulated(n, p):
     copies = -(-p // 83)
     (request,) = compose(["dataset=aa", f"simulator.n_samples={n * copies}"], [], multirun=False)
-    values = Pipeline(request.jobs[0].config).load().values.to_numpy()
+    values = Recipe(request.jobs[0].config).load().values.to_numpy()
     return Samples.of(pd.DataFrame(np.hstack(np.split(values, copies))[:, :p]))
 
 

@@ -10,8 +10,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from nia.compare import Groups, rewiring
+from nia.core.seeds import stream
 from nia.infer import CLR, GeneNet, Pearson
-from nia.seeds import stream
 from nia.simulate import arachidonic_acid, time_course
 
 SIZES, PERMUTATIONS = (60, 100), 99

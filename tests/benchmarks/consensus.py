@@ -5,9 +5,9 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 from timing import peak_gigabytes, seconds
 
+from nia.core.parallel import budget
 from nia.infer import GeneNet, Samples, infer
 from nia.infer.consensus import Consensus
-from nia.parallel import budget
 
 if __name__ == "__main__":
     with budget(1), threadpool_limits(1):

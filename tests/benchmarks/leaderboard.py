@@ -1,4 +1,4 @@
-"""The leaderboard of docs/consensus.md: mean AUPR of each NIA on each model and cohort.
+"""The leaderboard of docs/validation/accuracy.md: mean AUPR of each NIA on each model and cohort.
 
     python tests/benchmarks/leaderboard.py ../shared/data
 
@@ -14,14 +14,14 @@ from pathlib import Path
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from nia.core.errors import NotApplicable
+from nia.core.parallel import budget
 from nia.cutoff import FDR
 from nia.cutoff.probable import Probable
-from nia.errors import NotApplicable
 from nia.metrics.confusion import sweep
 from nia.metrics.fisher import overlap
-from nia.parallel import budget
-from runner.compose import compose
-from runner.pipeline import Pipeline
+from runner.config.compose import compose
+from runner.config.recipe import Recipe
 
 # Repetitions of each NIA. All of them take the first subsets of one sequence.
 NIAS = {
@@ -91,13 +91,13 @@ def measure(overrides: list[str], nias: list[str]) -> dict[str, float]:
     (request,) = compose(common + overrides, [], multirun=True)
     inputs, found = {}, []
     for job in request.jobs:
-        pipeline, nia = Pipeline(job.config), job.labels.get("nia", nias[0])
-        if pipeline.inputs_key not in inputs:
-            inputs[pipeline.inputs_key] = pipeline.prepare(pipeline.load())
-        study = pipeline.study(inputs[pipeline.inputs_key])
+        recipe, nia = Recipe(job.config), job.labels.get("nia", nias[0])
+        if recipe.inputs_key not in inputs:
+            inputs[recipe.inputs_key] = recipe.prepare(recipe.load())
+        study = recipe.study(inputs[recipe.inputs_key])
         if nia in SLOW and study.samples.p > 200:
             continue
-        task = replace(pipeline.task, repetitions=min(pipeline.task.repetitions, NIAS[nia]))
+        task = replace(recipe.task, repetitions=min(recipe.task.repetitions, NIAS[nia]))
         try:
             metrics = task.run(study).metrics
         except NotApplicable:

@@ -12,7 +12,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from nia.compare import Groups, differentiation, neighbourhood_changes, reaction_changes
-from nia.compare.tables import pair_table
+from nia.compare.listings import pair_table
 from nia.cutoff import Best, TopK
 from nia.infer import CLR, GeneNet, Pearson
 from nia.simulate import arachidonic_acid, random_network, time_course

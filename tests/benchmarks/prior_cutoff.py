@@ -16,11 +16,11 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 from timing import seconds
 
+from nia.core.parallel import budget
 from nia.cutoff import Evidence
 from nia.cutoff.overlap import Priors
 from nia.cutoff.prior import PriorCutoff
 from nia.infer import GeneNet, Samples, infer
-from nia.parallel import budget
 from nia.prior import igg_network
 from nia.simulate.gaussian import gaussian
 

@@ -3,14 +3,14 @@ import pandas as pd
 import pytest
 from sklearn.metrics import average_precision_score
 
-from nia.arrays import to_pairs
+from nia.analysis.learning_curve import default_sizes, learning_curve, required_size
+from nia.core.arrays import to_pairs
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable
+from nia.core.network import Network
+from nia.core.seeds import stream
 from nia.cutoff import TopK
-from nia.dataset import Dataset
-from nia.errors import NotApplicable
 from nia.infer import PartialCorrelation, Pearson
-from nia.network import Network
-from nia.planning import default_sizes, learning_curve, required_size
-from nia.seeds import stream
 from nia.study import Study
 
 NAMES = [f"f{i:02}" for i in range(12)]

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 import yaml
 
-from runner import catalogue
-from runner.compose import compose
-from runner.overrides import parse
-from runner.results import Record
+from runner.config import catalogue
+from runner.config.compose import compose
+from runner.config.overrides import parse
+from runner.results.record import Record
 
 BARE = ["report=none"]
 SCORED = ["reference=file", "reference.path=known.csv"]

@@ -11,8 +11,8 @@ from urllib.request import urlopen
 import pandas as pd
 import pytest
 
-from runner.results import Record
-from runner.store import Store
+from runner.results.record import Record
+from runner.tracking.store import Store
 
 FAULTY = """
 import os, pathlib, sys, time

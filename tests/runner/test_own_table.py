@@ -184,7 +184,7 @@ def test_the_tutorial_recovers_its_simulated_pathways(nia):
         true = (steps["source"] - steps["target"]).abs() == 1
         return true.sum(), (~true).sum()
 
-    table = (Path(__file__).parents[2] / "docs/tutorial.md").read_text(encoding="utf-8")
+    table = (Path(__file__).parents[2] / "docs/guides/tutorial.md").read_text(encoding="utf-8")
     stated = re.findall(r"\| `(\w+)` \|.*\| (\d+) \| (\d+) \|", table)
     assert {name: found(name) for name, *_ in stated} == {n: (int(a), int(b)) for n, a, b in stated}
     assert len(stated) == 3

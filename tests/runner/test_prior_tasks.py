@@ -5,19 +5,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from nia.analysis.pathways import Pathways
+from nia.analysis.robustness import Robustness
+from nia.core.dataset import Dataset
+from nia.core.limits import MAX_FEATURES
+from nia.core.network import Network
 from nia.cutoff import FDR
 from nia.cutoff.prior import PriorCutoff
-from nia.dataset import Dataset
 from nia.infer import GeneNet, Pearson
-from nia.limits import MAX_FEATURES
-from nia.network import Network
 from nia.prior import igg_network
 from nia.prior.igg import GLYCOFORMS
 from nia.simulate.gaussian import gaussian
 from nia.study import Study
-from runner.catalogue import BUILT_IN
-from runner.tasks.pathways import Pathways
-from runner.tasks.robustness import Robustness
+from runner.config.catalogue import BUILT_IN
 
 IGG = igg_network()
 DATA = gaussian(IGG, n_samples=300)

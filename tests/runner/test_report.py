@@ -16,12 +16,12 @@ import yaml
 from scipy import stats
 from scipy.spatial.distance import pdist
 
-from nia.errors import InputError
-from nia.notes import Note
+from nia.core.errors import InputError
+from nia.core.notes import Note
 from runner.report import check_report, write_report
 from runner.report.canvas import Canvas
 from runner.report.layout import layout
-from runner.results import Record, write_table
+from runner.results.record import Record, write_table
 
 CONF = Path(__file__).parents[2] / "conf"
 AWKWARD = ["</script><script>alert(1)</script>", "=1+1", "$x$", "_x", "β-alanine", "NA", "007"]
@@ -113,7 +113,7 @@ def test_checking_and_brief_reports_do_not_load_matplotlib(tmp_path):
     figures = shipped("benchmark") | {"t": {"kind": "table", "table": "repetitions"}}
     record = run(tmp_path, figures, {"aupr": 0.25}, {"repetitions": {"aupr": [0.125]}})
     script = (
-        "import sys, pathlib, runner.report as r, runner.results as s;"
+        "import sys, pathlib, runner.report as r, runner.results.record as s;"
         "record = s.Record.load(pathlib.Path(sys.argv[1]));"
         "r.check_report(record.config['report']);"
         "print(r.write_report(record, brief=True), 'matplotlib' in sys.modules)"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from runner.results import FORMAT, Record
-from runner.store import Store
+from runner.results.record import FORMAT, Record
+from runner.tracking.store import Store
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -25,6 +25,19 @@ def test_a_sweep_of_every_released_format_opens(nia, tmp_path, version):
     runs = {run.info.run_name: run for run in store.client.search_runs([store.experiment_id])}
     assert len(runs) == 5
     assert runs["pcor n=20"].data.metrics == json.loads((folder / "3/metrics.json").read_text())
+
+
+@pytest.mark.parametrize("task", ["infer", "compare", "plan", "robustness", "pathways"])
+def test_a_run_of_every_task_opens(nia, tmp_path, task):
+    folder = shutil.copytree(STORED / "format_1_tasks" / task, tmp_path / task)
+    before = Record.load(folder)
+    nia("report", folder)
+    assert "Figures left out" not in (folder / "report.html").read_text()
+    assert all((folder / name).exists() for name in before.files)
+    nia("sync", folder, "tracking.uri=m.db")
+    store = Store("m.db", "nia")
+    (run,) = store.client.search_runs([store.experiment_id])
+    assert run.data.metrics == before.metrics
 
 
 @pytest.mark.parametrize(

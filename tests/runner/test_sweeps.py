@@ -3,8 +3,8 @@ import shlex
 import pandas as pd
 import pytest
 
-from runner import catalogue
-from runner.results import Record
+from runner.config import catalogue
+from runner.results.record import Record
 
 TIMES = ["inference_seconds", "inference_seconds_sd"]
 
@@ -90,10 +90,10 @@ def test_nothing_is_served_stale(nia, sweep, tmp_path, changed):
 
 
 def test_samples_are_simulated_once(nia, monkeypatch):
-    from runner.pipeline import Pipeline
+    from runner.config.recipe import Recipe
 
-    loads, load = [], Pipeline.load
-    monkeypatch.setattr(Pipeline, "load", lambda self: loads.append(1) or load(self))
+    loads, load = [], Recipe.load
+    monkeypatch.setattr(Recipe, "load", lambda self: loads.append(1) or load(self))
     nia(
         "-m", "nia=pearson,bicor", "measurement.noise=0,0.1", "simulator.n_samples=9", "report=none"
     )

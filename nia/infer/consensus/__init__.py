@@ -6,8 +6,10 @@ import numpy as np
 from scipy.special import expit
 from scipy.stats import false_discovery_control
 
-from nia.arrays import Bools, Floats, standardise, to_matrix, to_pairs
-from nia.errors import NotApplicable
+from nia.core.arrays import Bools, Floats, half_minimum, standardise, to_matrix, to_pairs
+from nia.core.errors import NotApplicable
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
 from nia.infer.consensus.blocks import neighbourhoods
 from nia.infer.consensus.classifier import log_odds, trained
 from nia.infer.consensus.witnesses import witnesses
@@ -15,8 +17,6 @@ from nia.infer.correlation import t_test
 from nia.infer.genenet import shrinkage, shrunk_partial_correlations
 from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
-from nia.notes import Note
-from nia.parallel import parallel_map
 
 BLOCK = 100  # features judged at once; training went up to 84
 MIN_SAMPLES = 5
@@ -28,6 +28,7 @@ _UNJUDGED = 1e-6  # the most that a pair scores when neither is near the other
 class Consensus(Method):
     """Each pair's probability of being a reaction, were the data like those of the training."""
 
+    name = "consensus"
     has_probabilities = True
 
     @property
@@ -47,7 +48,7 @@ class Consensus(Method):
         if signed:
             text = (
                 "Raw levels cannot be negative, so consensus took no logs and used no ratios. "
-                "If the data are logged already, set dataset.scale=log."
+                "If the data are logged already, set `dataset.scale=log`."
             )
             fit.notes.append(Note(text, warning=True))
         return fit
@@ -62,8 +63,7 @@ class Consensus(Method):
 
 def _logged(levels: Floats) -> Floats:
     """Logs, with 0 read as half the feature's least positive level."""
-    least = np.where(levels > 0, levels, np.inf).min(axis=0)
-    logs: Floats = np.log(np.where(levels > 0, levels, least / 2) / levels.max(axis=0))
+    logs: Floats = np.log(np.maximum(levels, half_minimum(levels)) / levels.max(axis=0))
     return logs
 
 

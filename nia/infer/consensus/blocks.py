@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from nia.arrays import Bools, Floats, Ints
+from nia.core.arrays import Bools, Floats, Ints
 
 PARTNERS = 10  # by each of the two measures
 

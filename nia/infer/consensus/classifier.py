@@ -14,7 +14,7 @@ from types import ModuleType
 
 import numpy as np
 
-from nia.arrays import Array
+from nia.core.arrays import Array
 
 Weights = Mapping[str, Array]
 WEIGHTS_PATH = Path(__file__).with_name("weights.npz")
@@ -22,7 +22,7 @@ WEIGHTS_PATH = Path(__file__).with_name("weights.npz")
 
 @cache
 def trained() -> Weights:
-    """Weights learnt from simulated data alone, by training/train.py."""
+    """Weights learnt from simulated data alone, by `training.train` beside this file."""
     with np.load(WEIGHTS_PATH) as stored:
         return {name: stored[name].astype(np.float64) for name in stored.files}
 

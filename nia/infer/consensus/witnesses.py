@@ -8,7 +8,7 @@ and siblings part once their substrate is known. Each estimate sees some of that
 import numpy as np
 from scipy.cluster import hierarchy
 
-from nia.arrays import Floats, standardise, to_matrix, to_pairs
+from nia.core.arrays import Floats, standardise, to_matrix, to_pairs
 from nia.infer.correlation import centred_ranks, cosine
 from nia.infer.genenet import shrinkage
 from nia.infer.pcor import invert, partial_correlations

@@ -13,12 +13,12 @@ import pandas as pd
 import pytest
 import xlwt
 
-from nia.cohorts.download import Remote, fetch
 from nia.cohorts.glycomics import load_glycomics
 from nia.cohorts.qmdiab import load_qmdiab
 from nia.cohorts.tcga import load_tcga
-from nia.errors import InputError
-from nia.parallel import budget
+from nia.core.errors import InputError
+from nia.core.parallel import budget
+from nia.data.download import Remote, fetch
 from nia.prior import from_string, read_gene_sets
 from nia.prior.igg import GLYCOFORMS, igg_network
 from nia.simulate.gaussian import gaussian
@@ -210,5 +210,5 @@ def test_a_tcga_table_is_corrected_or_refused(tmp_path):
     )
     data = load_tcga(table, clinical, ("cancer_type", "gender"))
     assert np.allclose(data.values.groupby(tissue).mean(), 0)
-    with pytest.raises(InputError, match=r"dataset\.metadata"):
+    with pytest.raises(InputError, match=r"metadata"):
         load_tcga(table, covariates=("cancer_type",))

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from nia.compare import Groups
-from nia.dataset import Dataset
+from nia.core.dataset import Dataset
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from nia.compare import Groups
-from nia.dataset import Dataset
-from nia.errors import InputError
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError
 
 rng = np.random.default_rng
 

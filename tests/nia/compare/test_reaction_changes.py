@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from nia.compare import Groups, reaction_changes
-from nia.errors import NotApplicable
-from nia.network import Network
+from nia.core.errors import NotApplicable
+from nia.core.network import Network
 from nia.simulate import arachidonic_acid, time_course
 
 EDGE = Network.from_pairs([("f00", "f01")])

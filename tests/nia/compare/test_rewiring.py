@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from nia.arrays import to_pairs
 from nia.compare import rewiring
 from nia.compare.splits import splitter
+from nia.core.arrays import to_pairs
+from nia.core.parallel import budget
+from nia.core.seeds import stream
 from nia.infer import CLR, GeneNet, Pearson
-from nia.parallel import budget
-from nia.seeds import stream
 
 
 def cohort(rng, n, p=8, planted=0.0):

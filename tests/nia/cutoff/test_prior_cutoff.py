@@ -6,17 +6,17 @@ import pytest
 from scipy import stats
 
 from nia.cohorts.qmdiab import load_qmdiab
+from nia.core.errors import InputError, NotApplicable
+from nia.core.network import Labels, Network
+from nia.core.parallel import budget
+from nia.core.seeds import stream
 from nia.cutoff import Evidence
 from nia.cutoff.overlap import Ladder, Priors
 from nia.cutoff.prior import PriorCutoff
-from nia.errors import InputError, NotApplicable
 from nia.infer import GeneNet, PartialCorrelation, Pearson, Samples, infer
-from nia.network import Labels, Network
-from nia.parallel import budget
 from nia.preprocess import residuals
 from nia.prior import from_annotation, igg_network
 from nia.prior.damage import drop_edges, random_edges
-from nia.seeds import stream
 from nia.simulate.gaussian import gaussian
 from nia.study import Study
 

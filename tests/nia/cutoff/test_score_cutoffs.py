@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, matthews_corrcoef
 
+from nia.core.errors import NotApplicable
+from nia.core.network import Labels
 from nia.cutoff import FDR, Best, Bonferroni, EveryPair, Evidence, Fixed, TopK
-from nia.errors import NotApplicable
 from nia.infer import Association, MutualInformation
-from nia.network import Labels
 
 SCORES = [0.9, 0.6, 0.6, 0.6, 0.2, 0.0]
 
@@ -27,7 +27,7 @@ def test_ties_go_together_and_only_none_keeps_a_zero(cutoff, edges):
 def test_top_k_reports_the_tie_it_left_out():
     (note,) = select(TopK(3)).notes
     assert "3 pairs tie at 0.6" in note.text
-    assert "cutoff.k=4" in note.text
+    assert "k=4" in note.text
     assert not select(TopK(4)).notes
 
 

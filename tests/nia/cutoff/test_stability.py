@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nia.arrays import to_pairs
+from nia.core.arrays import to_pairs
+from nia.core.errors import NotApplicable
+from nia.core.seeds import stream
 from nia.cutoff import Evidence
 from nia.cutoff.stability import Stability
-from nia.errors import NotApplicable
 from nia.infer import MutualInformation, PartialCorrelation, Pearson, Samples, infer
-from nia.seeds import stream
 
 
 def one_link(n, p):

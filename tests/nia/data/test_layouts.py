@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from nia.core.errors import InputError
 from nia.data import load_table
-from nia.errors import InputError
 
 MWTAB = """#METABOLOMICS WORKBENCH STUDY_ID:ST0
 SUBJECT_SAMPLE_FACTORS  |-|s1|Diet:fat ¦ Dose:1|Weight=61.5; Site=A

@@ -9,9 +9,9 @@ import pytest
 import rdata
 import xlwt
 
+from nia.core.errors import InputError
 from nia.data import load_table
 from nia.data.cells import read_cells
-from nia.errors import InputError
 
 CLEAN = "id,a,b,c\ns1,1.5,20,300\ns2,2.5,10,500\ns3,0.5,40,100\ns4,4.5,30,200\n"
 VALUES = [[1.5, 20, 300], [2.5, 10, 500], [0.5, 40, 100], [4.5, 30, 200]]
@@ -128,7 +128,7 @@ def test_the_numbers_prove_their_decimal_mark(write, separator, cells, expected)
 )
 def test_an_ambiguous_number_needs_the_option(write, cells, point, comma):
     path = write(f"id;a\ns1;5\ns2;{cells}\ns3;7\n")
-    with pytest.raises(InputError, match=rf"row 3, column 2.*'{cells}'.*dataset.decimal"):
+    with pytest.raises(InputError, match=rf"row 3, column 2.*'{cells}'.*decimal="):
         load_table(path)
     assert load_table(path, decimal="point").values.loc["s2", "a"] == point
     assert load_table(path, decimal="comma").values.loc["s2", "a"] == comma
@@ -148,7 +148,7 @@ def test_numeric_ids_are_no_feature(write, header):
 def test_a_table_may_lack_ids(write):
     assert load_table(write("a,b\n1.5,2\n2.5,1\n3,7\n")).names == ("a", "b")
     counts = write("a,b\n1,2\n2,1\n3,7\n")
-    assert "dataset.id_column=none" in said(load_table(counts))
+    assert 'id_column="none"' in said(load_table(counts))
     assert load_table(counts, id_column="none").names == ("a", "b")
     with pytest.raises(InputError, match="'a', may hold sample ids or counts"):
         load_table(write("a,b\n9,2\n2,1\n3,7\n"))
@@ -159,12 +159,12 @@ def test_a_table_may_lack_ids(write):
 def test_named_columns_describe_samples(write):
     path = write(with_column("weight", "61.5 70 NA 82"))
     assert "weight" in load_table(path).names
-    for option in [{"named_columns": ("weight",)}, {"subject": "weight"}]:
+    for option in [{"sample_columns": ("weight",)}, {"subject": "weight"}]:
         data = load_table(path, **option)
         assert data.names == ("a", "b", "c")
         np.testing.assert_array_equal(data.samples["weight"], [61.5, 70, np.nan, 82])
     with pytest.raises(InputError, match="Did you mean 'weight'"):
-        load_table(path, named_columns=("wieght",))
+        load_table(path, sample_columns=("wieght",))
 
 
 def test_usual_sample_columns_are_set_aside_unless_kept(write):
@@ -193,7 +193,7 @@ def test_sheets_are_joined_by_name_not_position(write):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        ("id,x\na,1\nb,2\nc,3\n", "dataset.samples_in=columns"),
+        ("id,x\na,1\nb,2\nc,3\n", 'samples_in="columns"'),
         ("id,x\nt1,1\nt2,2\n", "No column of .* holds the table's sample names"),
         ("id,x\ns1,1\ns2,2\ns1,3\n", "'s1' stands twice, in rows 2 and 4"),
     ],
@@ -224,9 +224,9 @@ def test_dates_among_the_names_are_a_warning(write, name):
         (CLEAN.replace("a,b", "1-Mar,1-Mar"), "two gene names into this date"),
         (CLEAN.replace("500", "500,7"), "column 5: there are values but no feature name"),
         (CLEAN.partition("\n")[2], "lack a header"),
-        (CLEAN.replace("id", "Metabolite"), "dataset.samples_in=columns"),
-        (with_column("KEGG", "C1 C2 C3 C4"), "dataset.samples_in=columns"),
-        (CLEAN.replace("\ns1", "\nDiet,fat,fat,lean\ns1"), "row 2 .*dataset.samples_in=columns"),
+        (CLEAN.replace("id", "Metabolite"), 'samples_in="columns"'),
+        (with_column("KEGG", "C1 C2 C3 C4"), 'samples_in="columns"'),
+        (CLEAN.replace("\ns1", "\nDiet,fat,fat,lean\ns1"), 'row 2 .*samples_in="columns"'),
         (gzip.compress(CLEAN.encode())[:-9], "truncated"),
         (b"PK\x03\x04 and no more", "truncated"),
         (b"PAR1 and no more", "truncated"),

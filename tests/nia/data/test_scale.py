@@ -39,6 +39,6 @@ def test_counts_are_raw_and_their_logarithms_are_not():
 def test_real_tables(shared, name, scale):
     data = load_table(shared / name)
     assert data.scale == scale
-    assert "dataset.scale=" in data.notes[-1].text
+    assert "scale=" in data.notes[-1].text
     if scale == "raw":
         assert guess_scale(np.log(data.values.to_numpy()))[0] == "log"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nia.arrays import to_matrix
+from nia.core.arrays import to_matrix
 from nia.infer import MutualInformation, infer
 from nia.infer.aracne import ARACNE, prune
 

@@ -7,11 +7,11 @@ import pytest
 from scipy.optimize import nnls
 from sklearn.metrics import average_precision_score
 
-from nia.arrays import to_pairs
+from nia.core.arrays import to_pairs
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable
 from nia.cutoff import Evidence
 from nia.cutoff.probable import Probable
-from nia.dataset import Dataset
-from nia.errors import NotApplicable
 from nia.infer import Association, GeneNet, Samples, infer
 from nia.infer.consensus import BLOCK, Consensus
 from nia.infer.consensus.blocks import PARTNERS, neighbourhoods
@@ -82,7 +82,7 @@ def test_standardised_and_negative_data_are_read_without_ratios():
     assert average_precision_score(truth, expected) > 0.9
     found = infer(logs * np.logspace(-15, 9, 15), Consensus())
     np.testing.assert_allclose(found.score, expected, atol=1e-7)
-    assert "dataset.scale=log" in found.notes[0].text
+    assert 'scale="log"' in found.notes[0].text
 
 
 def test_zeros_copies_and_an_outlier_leave_the_rest_intact():

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nia.dataset import Dataset
-from nia.errors import InputError, NotApplicable
+from nia.analysis.choices import method_named
+from nia.core.arrays import to_pairs
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, NotApplicable
+from nia.core.parallel import budget
 from nia.infer import Pearson, Samples, infer
-from nia.parallel import budget
-from runner import catalogue
-from runner.build import Builder
-from runner.compose import compose
+from runner.config import catalogue
+from runner.config.build import Builder
+from runner.config.compose import compose
 
 NIAS = list(catalogue.options()["nia"])
 every_nia = pytest.mark.parametrize("name", NIAS)
@@ -34,20 +36,31 @@ def chain(n=60, p=9, seed=0):
     return pd.DataFrame(np.exp(0.3 * noise), columns=[f"f{j}" for j in range(p)])
 
 
+def samples_of(table):
+    """With the chain as the truth, whatever the features are called."""
+    samples = Samples.of(Dataset(table))
+    steps = table.columns.get_indexer(samples.names)
+    return replace(samples, truth=np.abs(steps - steps[:, None]) == 1)
+
+
 def scores(name, table, seed=0):
-    method, samples = methods()[name], Samples.of(Dataset(table))
-    if method.needs_truth:
-        steps = np.arange(samples.p)
-        samples = replace(samples, truth=np.abs(steps - steps[:, None]) == 1)
-    return infer(samples, method, seed).to_frame()
+    found = infer(samples_of(table), methods()[name], seed).to_frame()
+    return found.loc[table.columns, table.columns]
 
 
 @every_nia
 def test_is_symmetric_finite_and_finds_a_chain(name):
-    found = scores(name, chain(200)).to_numpy()
-    assert np.isfinite(found).all()
-    assert (found == found.T).all()
-    assert np.diag(found, 1).mean() > 1.5 * found[np.triu_indices(9, 3)].mean()
+    fit = methods()[name].fit(samples_of(chain(200)), np.random.default_rng(0))
+    raw = np.where(np.eye(9), 0, fit.matrix)
+    assert np.isfinite(raw).all()
+    np.testing.assert_allclose(raw, raw.T, atol=1e-12)
+    assert np.abs(np.diag(raw, 1)).mean() > 1.5 * np.abs(raw[np.triu_indices(9, 3)]).mean()
+
+
+@every_nia
+def test_has_the_same_name_and_defaults_in_python(name):
+    (request,) = compose([f"nia={name}"], [], multirun=False)
+    assert Builder().build(request.jobs[0].config["nia"], "nia") == method_named(name)
 
 
 @every_nia
@@ -60,10 +73,23 @@ def test_repeats_by_seed_on_any_number_of_threads(name):
 
 @every_nia
 @pytest.mark.parametrize("digits", [15, 1], ids=["continuous", "tied"])
-def test_ignores_column_order_and_units(name, digits):
+def test_ignores_units(name, digits):
     table = chain().round(digits)
-    changed = (table * np.logspace(-15, 9, 9)).sample(frac=1, axis=1, random_state=1)
-    pd.testing.assert_frame_equal(scores(name, changed), scores(name, table), rtol=1e-6, atol=1e-8)
+    changed = scores(name, table * np.logspace(-15, 9, 9))
+    pd.testing.assert_frame_equal(changed, scores(name, table), rtol=1e-6, atol=1e-8)
+
+
+@every_nia
+def test_ignores_the_order_in_which_it_gets_the_features(name):
+    """Features reach a NIA in name order, so only new names can reorder them."""
+    table = chain(200)
+    renamed = table.set_axis(np.random.default_rng(1).permutation(table.columns), axis=1)
+    first, again, other = (
+        to_pairs(scores(name, values, seed).to_numpy())
+        for values, seed in [(table, 0), (table, 1), (renamed, 0)]
+    )
+    # A NIA that draws random numbers may differ as much as it does between seeds.
+    assert np.abs(other - first).mean() <= 2 * np.abs(again - first).mean() + 1e-6
 
 
 @every_nia

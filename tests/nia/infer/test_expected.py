@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nia.arrays import to_matrix, to_pairs
+from nia.core.arrays import to_matrix, to_pairs
 from nia.infer import Bicor, GeneNet, MutualInformation, PartialCorrelation, infer
 from nia.infer.clr import clr
 from nia.infer.mrnet import mrnet

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from scipy.linalg import hadamard
 
-from nia.arrays import pair_index
+from nia.core.arrays import pair_index
+from nia.core.errors import NotApplicable
 from nia.cutoff.statistical import q_values
-from nia.errors import NotApplicable
 from nia.infer import GeneNet, Samples, infer
 from nia.infer.empirical_null import EmpiricalNull
 from nia.infer.genenet import permutation_p_values

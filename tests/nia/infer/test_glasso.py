@@ -6,8 +6,8 @@ import pytest
 from sklearn.covariance import graphical_lasso
 from sklearn.exceptions import ConvergenceWarning
 
-from nia.arrays import to_pairs
-from nia.errors import InputError
+from nia.core.arrays import to_pairs
+from nia.core.errors import InputError
 from nia.infer import infer
 from nia.infer.glasso import GraphicalLasso, path
 

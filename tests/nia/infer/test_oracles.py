@@ -10,8 +10,8 @@ from scipy import special, stats
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.feature_selection import mutual_info_regression
 
-from nia.arrays import to_matrix, to_pairs
-from nia.errors import NotApplicable
+from nia.core.arrays import to_matrix, to_pairs
+from nia.core.errors import NotApplicable
 from nia.infer import (
     CLR,
     MRNET,

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 from sklearn import metrics
 
-from nia.arrays import to_pairs
+from nia.core.arrays import to_pairs
+from nia.core.network import Network
 from nia.metrics import centralities, centrality, pairwise, ranking
-from nia.network import Network
 
 
 def random_graph(seed):

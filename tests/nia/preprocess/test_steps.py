@@ -10,8 +10,8 @@ from sklearn.impute import KNNImputer
 from sklearn.linear_model import LinearRegression
 
 from nia import preprocess as steps
-from nia.dataset import Dataset
-from nia.errors import InputError, NotApplicable
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, NotApplicable
 
 
 def simulated(seed=0, n=40, p=14, gaps=0.0, scale="raw"):

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nia.dataset import Dataset
+from nia.core.dataset import Dataset
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from nia.errors import NotApplicable
-from nia.network import Network
+from nia.core.errors import NotApplicable
+from nia.core.network import Network
 from nia.prior.damage import Copies, drop_edges, random_edges, swap_edges
 from nia.prior.igg import GLYCOFORMS, igg_network
 
@@ -28,7 +28,7 @@ def test_damage_keeps_what_it_should(seed, edges):
 
 
 def test_a_star_cannot_be_swapped():
-    with pytest.raises(NotApplicable, match="swapped"):
+    with pytest.raises(NotApplicable, match="no edges to swap"):
         swap_edges(Network.from_pairs(["ab", "ac", "ad"]), np.random.default_rng(0), 1)
 
 
@@ -46,5 +46,5 @@ def test_one_subclass_is_damaged_and_repeated(edges):
 
 
 def test_copies_that_differ_are_refused():
-    with pytest.raises(NotApplicable, match=r"task\.copies=null"):
+    with pytest.raises(NotApplicable, match=r"copies=None"):
         Copies.of(drop_edges(IGG, np.random.default_rng(0), 0.5), r"^IgG\d_")

@@ -5,7 +5,7 @@ from functools import partial
 import libsbml
 import pytest
 
-from nia.errors import InputError, NotApplicable
+from nia.core.errors import InputError, NotApplicable
 from nia.prior import (
     difference,
     from_annotation,
@@ -44,7 +44,7 @@ def test_igg_rules_on_other_spellings(measured, edges):
     data = measured(["igg2/3 g1", "IgG23_G1S1", "IgG2.G1F", "IgG1_G1S", "age"])
     assert edges(from_igg(data)) == ["IgG23_G1S1-igg2/3 g1"]
     assert len(from_igg(data, "one_sugar").edges) == 2
-    with pytest.raises(InputError, match=r"dataset\.samples_in"):
+    with pytest.raises(InputError, match=r"samples_in"):
         from_igg(replace(data, values=data.values.T))
     with pytest.raises(InputError, match=r"IgG1_G0F.*GP1"):
         from_igg(measured(["GP1", "GP2"]))
@@ -59,7 +59,7 @@ def test_annotation_leaves_the_unannotated_unknown(measured, edges):
 
 
 def test_measured_data_have_no_model(measured):
-    with pytest.raises(NotApplicable, match="reference=file"):
+    with pytest.raises(NotApplicable, match="reference=FILE"):
         from_model(measured("ab"))
 
 

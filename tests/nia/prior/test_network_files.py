@@ -3,7 +3,7 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from nia.errors import InputError, NotApplicable
+from nia.core.errors import InputError, NotApplicable
 from nia.prior import from_file, read_network
 
 NAMES = ["ala", "gly", "NO", "2 hg", "ser"]
@@ -99,7 +99,7 @@ def test_no_match_shows_names_from_both_sides(saved, measured):
 @pytest.mark.parametrize("text", [LISTS["no header"], MATRICES["full"]])
 def test_a_transposed_table_is_named(text, saved, measured):
     data = measured(NAMES)
-    with pytest.raises(InputError, match=r"dataset\.samples_in=columns"):
+    with pytest.raises(InputError, match='samples_in="columns"'):
         from_file(replace(data, values=data.values.T), saved(text))
 
 

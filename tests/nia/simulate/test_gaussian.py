@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from nia.arrays import to_pairs
-from nia.errors import InputError, NotApplicable
-from nia.network import Network
+from nia.core.arrays import to_pairs
+from nia.core.errors import InputError, NotApplicable
+from nia.core.network import Network
 from nia.prior import igg_network
 from nia.simulate import arachidonic_acid
 from nia.simulate.gaussian import gaussian, load_blueprint

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from scipy.integrate import solve_ivp
 
-from nia.errors import InputError, NotApplicable
-from nia.network import Network
+from nia.core.errors import InputError, NotApplicable
+from nia.core.network import Network
 from nia.simulate import arachidonic_acid, load_reactions, load_sbml, steady_state, time_course
 from nia.simulate.reactions import Step, from_steps
 from nia.simulate.solver import Solver

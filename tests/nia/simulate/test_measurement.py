@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nia.dataset import Dataset
-from nia.errors import InputError, NotApplicable
-from nia.network import Network
+from nia.core.dataset import Dataset
+from nia.core.errors import InputError, NotApplicable
+from nia.core.network import Network
 from nia.simulate import Measurement
 from nia.simulate.pathway import pathway
 

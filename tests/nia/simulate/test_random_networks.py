@@ -2,8 +2,8 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from nia.errors import InputError
-from nia.seeds import stream
+from nia.core.errors import InputError
+from nia.core.seeds import stream
 from nia.simulate import random_network, time_course
 from nia.simulate.networks import design
 from nia.simulate.reactions import from_steps

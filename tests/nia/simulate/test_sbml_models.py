@@ -2,7 +2,7 @@ import libsbml
 import numpy as np
 import pytest
 
-from nia.errors import InputError
+from nia.core.errors import InputError
 from nia.simulate import load_sbml, steady_state, time_course
 
 

@@ -1,0 +1,27 @@
+"""The tasks. Each is a function for Python, and a class of its options that YAML names."""
+
+from nia.analysis.benchmarking import Benchmark, benchmark
+from nia.analysis.compare import Compare, compare_groups
+from nia.analysis.infer import Infer, infer_network
+from nia.analysis.pathways import Pathways, analyse_pathways
+from nia.analysis.plan import Plan, plan_study
+from nia.analysis.result import Result
+from nia.analysis.robustness import Robustness, check_robustness
+from nia.analysis.task import Task
+
+__all__ = [
+    "Benchmark",
+    "Compare",
+    "Infer",
+    "Pathways",
+    "Plan",
+    "Result",
+    "Robustness",
+    "Task",
+    "analyse_pathways",
+    "benchmark",
+    "check_robustness",
+    "compare_groups",
+    "infer_network",
+    "plan_study",
+]

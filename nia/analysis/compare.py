@@ -1,0 +1,282 @@
+"""Groups side by side: do their networks differ, where, and which reaction changed?"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nia.analysis.choices import DEFAULT_METHOD, MethodChoice, analyse
+from nia.analysis.network_tables import known_edges
+from nia.analysis.result import Result
+from nia.analysis.task import Task
+from nia.compare import Groups, differentiation, neighbourhood_changes, reaction_changes, rewiring
+from nia.compare.differentiation import bootstrap_size
+from nia.compare.listings import LEVEL, consensus_edges, disagreements, edge_changes, pair_table
+from nia.core.arguments import built
+from nia.core.dataset import Dataset, SampleColumn
+from nia.core.errors import InputError, NotApplicable, listed, require
+from nia.core.messages import Message
+from nia.core.notes import Note
+from nia.core.parallel import parallel_map
+from nia.data.table import Table
+from nia.infer import Association
+from nia.study import Study
+
+_MANY_FEATURES = 500
+_PERMUTATIONS, _SLOW_PERMUTATIONS = 1000, 200
+_MOST_GROUPS = 20
+
+
+@dataclass(frozen=True)
+class Compare(Task):
+    """`levels` picks the groups, baseline first. Labels move only `within` pairs or batches."""
+
+    group: SampleColumn | None = None
+    levels: tuple[str | int | float | bool, ...] = ()
+    within: SampleColumn | None = None
+    permutations: int | None = None
+    bootstraps: int = 100
+    draft: bool = True
+    directed: bool = False
+    cutoff = "auto"
+
+    def __post_init__(self) -> None:
+        count, bootstraps = self.permutations, self.bootstraps
+        require(count is None or count >= 1, f"permutations must be 1 or more, not {count}.")
+        require(
+            bootstraps >= 0 and bootstraps % 2 == 0,
+            f"bootstraps are split into halves, so give an even number or 0, not {bootstraps}.",
+        )
+
+    def check(self, study: Study) -> None:
+        study.check(int(self._groups(study).sizes.min()))
+
+    def run(self, study: Study) -> Result:
+        groups = self._groups(study)
+        quick = replace(study, method=study.method.draft()) if self.draft else study
+        parts = [
+            _group_networks(study, groups),
+            self._test(quick, groups, slow=study.method.draft() != study.method),
+            self._reactions(study, groups),
+            self._bootstraps(quick, groups),
+        ]
+        if quick.method != study.method:
+            text = (
+                "Permutations and bootstraps used a cheaper draft of the NIA, which costs power "
+                "but not validity. `task.draft=false` uses its full settings."
+            )
+            parts.append(Result({}, notes=[Note(text)]))
+        return reduce(_joined, parts)
+
+    def _groups(self, study: Study) -> Groups:
+        data, column = study.data, self.group
+        if column is None and data.simulated and "condition" in data.samples:
+            column = "condition"
+        if column is None:
+            advice = " To simulate groups, give the model its `dataset.conditions`."
+            raise InputError(
+                "Name the column that holds the groups, as `task.group=COLUMN`. Sample columns: "
+                f"{listed(data.samples.columns, 30)}.{advice if data.simulated else ''}"
+            )
+        groups = Groups.of(data, column, self.levels, self.within)
+        require(
+            len(groups.names) <= _MOST_GROUPS,
+            f"'{column}' has {len(groups.names)} groups, and the limit is {_MOST_GROUPS}. "
+            "Choose some with `task.levels=[a,b]`.",
+        )
+        return replace(groups, samples=replace(groups.samples, truth=study.samples.truth))
+
+    def _test(self, study: Study, groups: Groups, slow: bool) -> Result:
+        costly = slow or groups.samples.p > _MANY_FEATURES
+        count = self.permutations or (_SLOW_PERMUTATIONS if costly else _PERMUTATIONS)
+        test = rewiring(groups, study.method, count, study.seed)
+        changed = int((test.q <= LEVEL).sum())
+        verdict = "differ" if test.p_value <= LEVEL else "do not differ significantly"
+        design = f" within '{self.within}'" if self.within else ""
+        design += ", keeping subjects together" if study.data.subject else ""
+        notes = [
+            Note(
+                f"The networks {verdict} (p = {test.p_value:.3g}); pairs changed at "
+                f"q ≤ {LEVEL}: {changed}.",
+                method=f"After removing each group's means and scales, group labels were permuted "
+                f"{count} times{design}. The global test combined the sum and the maximum of the "
+                "pairs' studentised differences, and q-values came from their pooled null.",
+            )
+        ]
+        if groups.smallest_p > LEVEL:
+            text = (
+                f"The groups are too small to reach p ≤ {LEVEL}: their labels allow no p-value "
+                f"below {groups.smallest_p:.2g}. Only more samples can help."
+            )
+            notes.append(Note(text, warning=True))
+        if 2 / (1 + count) > LEVEL:  # the global test ranks two statistics
+            text = (
+                f"{count} permutations are too few to reach p ≤ {LEVEL} reliably: no p-value can "
+                f"be below {1 / (1 + count):.2g}. Use `task.permutations={_SLOW_PERMUTATIONS}`."
+            )
+            notes.append(Note(text, warning=True))
+        metrics = {"p_value": test.p_value, "n_changed_edges": changed, "permutations": count}
+        change = test.values[1] - test.values[0]
+        difference = Association(groups.samples.names, np.abs(change), change)
+        return Result(metrics, {"edge_changes": edge_changes(groups, test)}, notes, difference)
+
+    def _reactions(self, study: Study, groups: Groups) -> Result:
+        known, model, directed = study.prior or study.reference, study.data.network, self.directed
+        if known and model and known.same_as(model):
+            known, directed = model, True
+        try:
+            table = (
+                reaction_changes(groups, known, directed)
+                if known
+                else neighbourhood_changes(study, groups)
+            )
+        except NotApplicable as reason:
+            text = f"The search for a changed reaction is left out: {reason.message.template}."
+            return Result({}, {"reaction_search": _remark(text)}, [Note(text)])
+        best, changed = table.iloc[0], int((table["q"] <= LEVEL).sum())
+        text = f"No ratio along an edge shifts significantly (q ≤ {LEVEL})."
+        if changed:
+            text = (
+                f"The likeliest change is between {best['source']} and {best['target']}, in "
+                f"{best['group']} against {groups.names[0]} (t = {best['t']:.3g})."
+            )
+        if known is None:
+            text += (
+                " With no prior or reference, inferred edges were ranked: this points to a "
+                "neighbourhood only, not to a reaction."
+            )
+        elif not directed:
+            text += (
+                " Directions were estimated; if the edges run from substrate to product, set "
+                "`task.directed=true`."
+            )
+        method = (
+            f"{'Known' if known else 'Inferred'} edges were ranked by the t-statistic of the shift "
+            f"in their log ratio{', credited with an opposite shift upstream' if known else ''}."
+        )
+        tables = {"reaction_changes": table, "reaction_search": _remark(text)}
+        return Result({"n_changed_ratios": changed}, tables, [Note(text, method=method)])
+
+    def _bootstraps(self, study: Study, groups: Groups) -> Result:
+        if not self.bootstraps:
+            return Result({})
+        size = bootstrap_size(groups, study.method)
+        try:
+            found = differentiation(study, groups, self.bootstraps)
+        except NotApplicable as reason:
+            text = f"Consensus networks are left out, as resamples of {size} fail: "
+            return Result({}, notes=[Note(reason.message, warning=True).after(text)])
+        edges, counts = disagreements(groups, found)
+        within, between = np.split(counts["disagree"].to_numpy(), [len(groups.names)])
+        nodes = pd.DataFrame({"node": groups.samples.names})
+        tables = {
+            "edges": consensus_edges(groups, found),
+            "nodes": nodes.join(study.data.features, on="node", suffixes=("", "_annotation")),
+            "disagreements": edges,
+            "disagreement_counts": counts,
+        }
+        how = "with" if study.method.tolerates_repeats else "without"
+        note = Note(
+            method=f"Each group's consensus network held the edges of over half of "
+            f"{self.bootstraps} resamples of {size} samples, drawn {how} replacement (Archinuk "
+            "et al. 2025).",
+            citations=("Archinuk et al. 2025, doi:10.1101/2025.05.23.654112",),
+        )
+        metrics = {"disagreement_within": within.mean(), "disagreement_between": between.mean()}
+        return Result(metrics, tables, [note])
+
+
+def _group_networks(study: Study, groups: Groups) -> Result:
+    """Each group's network from all its samples, and the network to draw the findings on."""
+    parts, bare = groups.split(), replace(study, metrics=())
+    outcomes = parallel_map(lambda g: bare.run(parts[g], "group", g), range(len(parts)), "Groups")
+    networks, raised_in = [], defaultdict(list)
+    for name, outcome in zip(groups.names, outcomes, strict=True):
+        score, kept = outcome.association.score, np.flatnonzero(outcome.selection.keep)
+        table = pair_table(groups, kept[np.argsort(-score[kept], kind="stable")], {"score": score})
+        networks.append(table.assign(group=name))
+        for note in (*outcome.association.notes, *outcome.selection.notes):
+            raised_in[note].append(name)
+    notes = [study.method.describe(), study.cutoff.describe()] + [
+        note.after(f"In {listed(names)}: ") if note.text and len(names) < len(parts) else note
+        for note, names in raised_in.items()
+    ]
+    sizes = pd.DataFrame({"group": groups.names, "n_samples": groups.sizes})
+    text = f"Groups: {', '.join(f'{name} ({n})' for name, n in sizes.to_numpy())}."
+    if left_out := study.samples.n - groups.samples.n:
+        text += f" {left_out} samples are in none of them, and are left out."
+    edges, known = pd.concat(networks), study.prior or study.reference
+    inferred = edges.sort_values("score", ascending=False).drop_duplicates(["source", "target"])
+    tables = {
+        "groups": sizes.assign(n_edges=[len(network) for network in networks]),
+        "group_edges": edges,
+        "backdrop": known_edges(known) if known else inferred[["source", "target"]],
+    }
+    metrics = {
+        "n_samples": groups.samples.n,
+        "n_features": groups.samples.p,
+        "n_groups": len(parts),
+    }
+    return Result(dict(metrics), tables, [Note(text), *notes])
+
+
+def _remark(text: str) -> pd.DataFrame:
+    return pd.DataFrame({"finding": [Message(text).on_command_line]})
+
+
+def _joined(a: Result, b: Result) -> Result:
+    metrics, tables, notes = a.metrics | b.metrics, a.tables | b.tables, a.notes + b.notes
+    return Result(metrics, tables, notes, a.association or b.association, "edge_changes")
+
+
+def compare_groups(
+    data: Table | Dataset,
+    group: str | None = None,
+    method: MethodChoice = DEFAULT_METHOD,
+    *,
+    levels: Sequence[str | float | bool] = Compare.levels,
+    within: str | None = None,
+    permutations: int | None = None,
+    bootstraps: int = Compare.bootstraps,
+    draft: bool = Compare.draft,
+    directed: bool = Compare.directed,
+    **choices: Any,
+) -> Result:
+    """Test whether the groups' networks differ, in which pairs, and through which reaction.
+
+    The answers are the metric `p_value` and the tables `edge_changes` and `reaction_changes`.
+
+    Parameters
+    ----------
+    data, method, **choices
+        As for `infer_network`, but the default cutoff is "auto".
+    group
+        The sample column that holds the groups. By default a simulation's conditions.
+    levels
+        The groups to compare, baseline first. By default all.
+    within
+        A column of pairs or batches, inside which labels are permuted.
+    permutations
+        By default 1,000, or 200 for a NIA with a draft or for over 500 features.
+    bootstraps
+        Resamples for each group's consensus network; 0 leaves those out.
+    draft
+        Whether permutations and bootstraps use a cheaper version of a slow NIA.
+    directed
+        Whether the prior's edges run from substrate to product.
+
+    Examples
+    --------
+    >>> ill = table.index >= 100
+    >>> cohort = table.assign(e=table["e"].mask(ill, -table["e"]), ill=ill)
+    >>> result = nia.compare_groups(cohort, "ill", bootstraps=0)
+    >>> result.tables["edge_changes"].loc[0, ["source", "target"]].tolist()
+    ['d', 'e']
+    """
+    design = {"group": group, "levels": levels, "within": within, "directed": directed}
+    effort = {"permutations": permutations, "bootstraps": bootstraps, "draft": draft}
+    return analyse(built(Compare, design | effort, "task"), data, method, **choices)

@@ -1,0 +1,81 @@
+"""One network from all samples."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from nia.analysis.choices import DEFAULT_METHOD, Known, MethodChoice, analyse
+from nia.analysis.network_tables import network_tables
+from nia.analysis.result import Result
+from nia.analysis.task import Task
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable
+from nia.core.notes import Note
+from nia.cutoff import Cutoff
+from nia.data.table import Table
+from nia.study import Step, Study
+
+
+@dataclass(frozen=True)
+class Infer(Task):
+    """Has no options of its own."""
+
+    def run(self, study: Study) -> Result:
+        try:
+            outcome = study.run(p_values=study.method.has_p_values)
+        except NotApplicable:  # perhaps only of the p-values, which the cutoff may not need
+            outcome = study.run()
+        notes = [
+            study.method.describe(),
+            *outcome.association.notes,
+            study.cutoff.describe(),
+            *outcome.selection.notes,
+        ]
+        if not outcome.selection.keep.any():
+            text = "No pair passes the cutoff. `cutoff=top_k` lists the best pairs regardless."
+            notes.append(Note(text, warning=True))
+        return Result(outcome.metrics, network_tables(study, outcome), notes, outcome.association)
+
+
+def infer_network(
+    data: Table | Dataset,
+    method: MethodChoice = DEFAULT_METHOD,
+    *,
+    cutoff: str | Cutoff | None = None,
+    preprocess: str | Step | None = None,
+    prior: Known | None = None,
+    reference: Known | None = None,
+    **options: Any,
+) -> Result:
+    """Infer one network from all samples, as the command `nia task=infer` does.
+
+    Parameters
+    ----------
+    data
+        The path of a file, a DataFrame, an array of samples x features, or a Dataset.
+    method
+        The NIA: a name such as "clr_mi", an object such as `nia.infer.GENIE3(trees=100)`, or your
+        own function from an n x p array to a p x p array.
+    cutoff
+        The rule that selects edges: a name such as "top_k", or an object such as
+        `nia.cutoff.FDR(0.01)`. By default "fdr", or "probable" for a NIA with probabilities.
+    preprocess
+        A preset's name, "none", or a function from Dataset to Dataset. By default "auto", but
+        "none" for data simulated from a network.
+    prior, reference
+        The known network that guides the cutoff, and the one that scores the result: a path, a
+        DataFrame of edges, a NetworkX graph, a Network, or a rule such as "igg". Simulated data
+        bring their own.
+    **options
+        `seed`, which decides every random draw; the options of `read`, such as `metadata` and
+        `scale`; and those of preprocessing, such as `covariates` and `batch`.
+
+    Examples
+    --------
+    >>> result = nia.infer_network(table)
+    >>> sorted(result.edges["source"] + result.edges["target"])
+    ['ab', 'bc', 'cd', 'de']
+    >>> len(nia.infer_network(table, "spearman", cutoff=nia.cutoff.TopK(2)).edges)
+    2
+    """
+    choices = {"cutoff": cutoff, "preprocess": preprocess, "prior": prior, "reference": reference}
+    return analyse(Infer(), data, method, **choices, **options)

@@ -1,0 +1,74 @@
+"""An inferred network as edge and node tables."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from nia.core.arrays import Array, Ints, pair_ends, to_matrix
+from nia.core.network import Network
+from nia.cutoff.statistical import q_values
+from nia.metrics import centralities
+from nia.study import Outcome, Study
+
+DENSE = 200_000  # edges, beyond which modules and shortest paths take minutes and say little
+
+
+def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
+    counts, bounds = np.histogram(outcome.association.score, bins=60)
+    tables = {
+        "edges": edge_table(study, outcome),
+        "nodes": node_table(study, outcome),
+        "score_distribution": pd.DataFrame(
+            {"score": (bounds[:-1] + bounds[1:]) / 2, "pairs": counts}
+        ),
+    }
+    if study.reference:
+        tables["reference_edges"] = known_edges(study.reference.restrict(study.samples.names))
+    return tables | outcome.selection.tables
+
+
+def known_edges(network: Network) -> pd.DataFrame:
+    return pd.DataFrame(network.pairs(), columns=["source", "target"])
+
+
+def edge_table(study: Study, outcome: Outcome) -> pd.DataFrame:
+    """The selected edges, best first."""
+    association = outcome.association
+    kept, table = association.best_first(outcome.selection.keep)
+    columns: dict[str, Array | None] = {"weight": association.weight}
+    if association.p_value is not None:
+        columns |= {"p": association.p_value, "q": q_values(association.p_value)}
+    columns |= outcome.selection.columns
+    for name, values in columns.items():
+        if values is not None:
+            table[name] = values[kept]
+    for name, labels in [
+        ("in_prior", study.prior_labels),
+        ("in_reference", study.reference_labels),
+    ]:
+        if labels:  # empty where the network cannot speak of the pair
+            table[name] = pd.arrays.BooleanArray(labels.edge[kept], ~labels.known[kept])
+    return table
+
+
+def node_table(study: Study, outcome: Outcome) -> pd.DataFrame:
+    """Every feature with its centralities, module, errors against the reference and annotations."""
+    names, keep = list(outcome.association.names), outcome.selection.keep
+    adjacency = to_matrix(keep)
+    columns: dict[str, Array] = {"n_edges": adjacency.sum(axis=1)}
+    if sparse := bool(keep.sum() <= DENSE):
+        columns["module"] = _modules(np.flatnonzero(keep), len(names), study.seed)
+    table = pd.DataFrame(
+        {"node": names} | columns | centralities(adjacency, sparse) | outcome.nodes
+    )
+    return table.join(study.data.features, on="node", suffixes=("", "_annotation"))
+
+
+def _modules(edges: Ints, p: int, seed: int) -> Ints:
+    """Louvain communities, numbered from the largest; 0 for a node without edges."""
+    graph = nx.Graph(zip(*(ends.tolist() for ends in pair_ends(edges, p)), strict=True))
+    module = np.zeros(p, dtype=np.int64)
+    communities = nx.community.louvain_communities(graph, seed=seed)
+    for number, members in enumerate(sorted(communities, key=lambda c: (-len(c), min(c))), 1):
+        module[list(members)] = number
+    return module

@@ -1,0 +1,154 @@
+"""The sample size at which a NIA reaches a target accuracy or stability."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nia.analysis.choices import DEFAULT_METHOD, MethodChoice, analyse
+from nia.analysis.learning_curve import (
+    Goal,
+    default_sizes,
+    largest_size,
+    learning_curve,
+    required_size,
+)
+from nia.analysis.result import Result
+from nia.analysis.task import Task
+from nia.core.arguments import built
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable, listed, require
+from nia.core.messages import Message
+from nia.core.notes import Note
+from nia.data.table import Table
+from nia.study import Study
+
+
+@dataclass(frozen=True)
+class Plan(Task):
+    """`metric=None` is AUPR where there is a reference, and otherwise stability."""
+
+    metric: Goal | None = None
+    target: float = 0.5
+    sizes: tuple[int, ...] = ()
+    repetitions: int = 20
+    cutoff = "top_k"
+    brief_in_sweep = True
+
+    def __post_init__(self) -> None:
+        require(0 < self.target <= 1, f"target must lie in (0, 1], not {self.target}.")
+        require(min(self.sizes, default=3) >= 3, f"sizes must be 3 or more, not {self.sizes}.")
+        require(self.repetitions >= 2, f"repetitions must be 2 or more, not {self.repetitions}.")
+
+    def check(self, study: Study) -> None:
+        goal = self._goal(study)
+        if goal != "stability" and study.reference is None:
+            raise NotApplicable(
+                f"{goal} needs a reference. Give one, or use `task.metric=stability`."
+            )
+        if goal == "stability" and (study.cutoff.needs_reference or study.method.needs_truth):
+            raise NotApplicable(
+                "Networks that were shown the truth agree for that reason, which is no stability. "
+                "Use a NIA and a cutoff that do not see it, such as `cutoff=top_k`."
+            )
+        wanted = max(self.sizes, default=max(3, largest_size(study, goal)))
+        needed = 2 * wanted if goal == "stability" else wanted
+        require(
+            wanted <= largest_size(study, goal),
+            f"Measuring {goal} at {wanted} samples takes {needed}, "
+            f"and the data have {study.samples.n}. Lower `task.sizes`, or {_more(study)}.",
+        )
+        study.check(wanted)
+
+    def run(self, study: Study) -> Result:
+        goal = self._goal(study)
+        sizes = sorted(set(self.sizes)) or default_sizes(study, goal)
+        curve = learning_curve(study, goal, sizes, self.repetitions)
+        values = curve.groupby("n_samples")["value"]
+        summary = values.agg(mean="mean", sd="std", share_reaching=self._share_reaching)
+        needed, largest = required_size(summary["mean"], self.target), summary.index[-1]
+        final = summary["mean"].iloc[-1]
+        aim = f"a mean {goal if goal in ('stability', 'precision', 'recall') else goal.upper()}"
+        if needed is None:
+            text = (
+                f"No size up to {largest} holds {aim} of {self.target:g}; {largest} samples give "
+                f"{final:.2f}. To look further, {_more(study)}."
+            )
+        else:
+            text = (
+                f"{needed} samples reach {aim} of {self.target:g}; "
+                f"{summary['share_reaching'][needed]:.0%} of the subsets of that size do."
+            )
+        subsets = "pairs of disjoint subsets" if goal == "stability" else "subsets"
+        method = (
+            f"Sample size was planned for {aim} of {self.target:g}, over {self.repetitions} "
+            f"random {subsets} of each size."
+        )
+        notes = [study.method.describe(), study.cutoff.describe(), Note(text, method=method)]
+        if left_out := [size for size in sizes if size not in summary.index]:
+            notes.append(Note(f"The NIA or cutoff does not apply at {listed(left_out)} samples."))
+        metrics = {
+            "n_required": needed or np.nan,
+            "reached": int(needed is not None),
+            "target": self.target,
+            "n_largest": int(largest),
+            "mean_at_largest": final,
+        }
+        finding = Message(text).on_command_line
+        plan = metrics | {"metric": goal, "n_required": str(needed or "none"), "finding": finding}
+        tables = {
+            "plan": pd.DataFrame([plan]),
+            "curve": summary.reset_index(),
+            "repetitions": curve.rename(columns={"value": goal}),
+        }
+        return Result(metrics, tables, notes, headline="curve")
+
+    def _goal(self, study: Study) -> Goal:
+        return self.metric or ("aupr" if study.reference else "stability")
+
+    def _share_reaching(self, values: pd.Series) -> float:
+        return float((values >= self.target).mean())
+
+
+def _more(study: Study) -> str:
+    return "raise `simulator.n_samples`" if study.data.simulated else "use a larger pilot"
+
+
+def plan_study(
+    data: Table | Dataset,
+    method: MethodChoice = DEFAULT_METHOD,
+    *,
+    metric: Goal | None = None,
+    target: float = Plan.target,
+    sizes: Sequence[int] = Plan.sizes,
+    repetitions: int = Plan.repetitions,
+    **choices: Any,
+) -> Result:
+    """Find the sample size at which a NIA reaches a target, on a pilot or on simulated data.
+
+    The answers are the metric `n_required` and the table `curve`.
+
+    Parameters
+    ----------
+    data, method, **choices
+        As for `infer_network`, but the default cutoff is "top_k".
+    metric
+        "stability", or with a reference "aupr" (then the default), "auroc", "mcc", "f1",
+        "precision" or "recall".
+    target
+        The mean value to reach.
+    sizes
+        The sample sizes to try. By default 5, 7, 10, 15, 20, 30, 50, ... as far as the data allow.
+    repetitions
+        Subsets of each size.
+
+    Examples
+    --------
+    >>> result = nia.plan_study(table, sizes=[10, 100], repetitions=5)
+    >>> result.metrics["reached"], list(result.tables["curve"]["n_samples"])
+    (1, [10, 100])
+    """
+    options = {"metric": metric, "target": target, "sizes": sizes, "repetitions": repetitions}
+    return analyse(built(Plan, options, "task"), data, method, **choices)

@@ -1,0 +1,30 @@
+"""The `ranking` table: the NIAs in order, for each metric and each setting of the rest."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nia.metrics.centrality import CENTRALITIES
+from nia.metrics.leaderboard import leaderboard
+
+RANK_BY = ("aupr", "auroc", "mcc", "f1", "pagerank_mae")
+LESS_IS_BETTER = {"fdr", "fnr", "inference_seconds", *(f"{name}_mae" for name in CENTRALITIES)}
+
+
+def rank(
+    repetitions: pd.DataFrame, settings: Sequence[str], metrics: Sequence[str]
+) -> pd.DataFrame | None:
+    if not {"repetition", "n_samples"} <= {*repetitions}:
+        return None
+    by = list(dict.fromkeys([*settings, "n_samples"]))
+    boards = []
+    for values, rows in repetitions.groupby(by, sort=False, dropna=False):
+        for metric in (metric for metric in metrics if metric in rows):
+            scores = rows.groupby(["repetition", "nia"], sort=False)[metric].first().unstack()
+            scores = scores.dropna(axis="columns", how="all").dropna()
+            if len(scores) and scores.shape[1] > 1:
+                board = leaderboard(scores, metric in LESS_IS_BETTER).rename_axis("nia")
+                setting = dict(zip(by, values, strict=True)) | {"metric": metric}
+                board = board.reset_index()
+                boards.append(pd.DataFrame(setting, index=board.index).join(board))
+    return pd.concat(boards, ignore_index=True) if boards else None

@@ -1,0 +1,42 @@
+"""What every task is given and gives back."""
+
+from dataclasses import replace
+
+from nia.analysis.result import Result
+from nia.core.errors import NotApplicable
+from nia.cutoff import PriorCutoff
+from nia.study import Study
+
+
+class Task:
+    """Subclasses are frozen dataclasses whose fields are the options under `task`."""
+
+    cutoff: str | None = None  # the rule that it takes by default; None leaves that to the NIA
+    brief_in_sweep = False  # the sweep's report has the figures, so a job's own needs none
+
+    def check(self, study: Study) -> None:
+        """Raise InputError or NotApplicable before any long work. Must be quick."""
+        study.check()
+
+    def run(self, study: Study) -> Result:
+        raise NotImplementedError
+
+    def answer(self, study: Study) -> Result:
+        """The result of `run`, with all that was noted about its data on the way."""
+        result, data = self.run(study), study.data
+        networks = [network for network in (study.prior, study.reference) if network]
+        notes = [*data.notes, *(note for net in networks for note in net.notes), *result.notes]
+        return replace(
+            result,
+            notes=list(dict.fromkeys(notes)),
+            name=data.name,
+            features=data.names,
+            simulated=data.simulated,
+        )
+
+
+def prior_cutoff(study: Study) -> PriorCutoff:
+    """For the tasks that read overlap curves."""
+    if not isinstance(study.cutoff, PriorCutoff):
+        raise NotApplicable("This task optimises the cutoff against a prior: use `cutoff=prior`.")
+    return study.cutoff

@@ -1,0 +1,55 @@
+"""The one way kernels are compiled.
+
+Kernels are serial and release the GIL, so `nia.core.parallel` alone decides how many cores run.
+A kernel may call only kernels of its own file: numba's cache does not see changes elsewhere.
+"""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # where package and home are read-only, each process compiles
+        compiled.enable_caching()
+    return cast(Function, compiled)
+
+
+def inlined(function: Function) -> Function:
+    """A part of a kernel, compiled into its caller."""
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+
+
+class _Stopwatch(event.Listener):  # type: ignore[misc]
+    """Stands still while any thread compiles a kernel or loads one from the cache."""
+
+    compiling = 0
+    stopped_at = lost = 0.0
+
+    def on_start(self, _: object) -> None:
+        if not self.compiling:
+            self.stopped_at = time.perf_counter()
+        self.compiling += 1
+
+    def on_end(self, _: object) -> None:
+        self.compiling -= 1
+        if not self.compiling:
+            self.lost += time.perf_counter() - self.stopped_at
+
+
+_stopwatch = _Stopwatch()
+event.register("numba:compiler_lock", _stopwatch)
+
+
+def clock() -> float:
+    """Seconds, with compiling left out."""
+    return (
+        _stopwatch.stopped_at if _stopwatch.compiling else time.perf_counter()
+    ) - _stopwatch.lost

@@ -1,0 +1,1 @@
+"""What makes the weights beside this folder. Needs the `train` extra."""

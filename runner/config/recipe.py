@@ -1,0 +1,80 @@
+"""A job's config as objects, and the way from its source to the data that its task is given."""
+
+import json
+from typing import Any
+
+from nia.analysis import Task
+from nia.core.dataset import Dataset
+from nia.core.errors import NotApplicable, require
+from nia.cutoff import Cutoff
+from nia.infer.method import as_method
+from nia.study import Inputs, Study
+from runner.config.build import Builder
+
+_SOURCE = ("dataset", "simulator")
+_TREATMENT = ("measurement", "preprocess", "prior", "reference")
+
+
+class Recipe:
+    """Building one checks every option, and reads no data."""
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        builder = Builder()
+        self.config = config
+        self.parts = {
+            group: builder.component(config[group], group)
+            for group in ("task", "nia", "cutoff", *_SOURCE, *_TREATMENT)
+        }
+        self.metrics = [
+            builder.component(node, f"metrics.{name}")
+            for name, node in (config["metrics"] or {}).items()
+            if node
+        ]
+        self.targets = builder.targets
+        self.sample_columns = tuple(dict.fromkeys(builder.sample_columns))
+        self.task: Task = self.parts["task"]
+        for group, kind in [("task", Task), ("cutoff", Cutoff)]:
+            require(
+                isinstance(self.parts[group], kind),
+                f"{group}._target_ must name a subclass of {kind.__module__}.{kind.__name__}.",
+            )
+
+    @property
+    def source_key(self) -> str:
+        """Equal for jobs that read or simulate the same samples."""
+        return json.dumps([[self.config[group] for group in _SOURCE], self.sample_columns])
+
+    @property
+    def inputs_key(self) -> str:
+        return self.source_key + json.dumps([self.config[group] for group in _TREATMENT])
+
+    def load(self) -> Dataset:
+        """Read or simulate the samples."""
+        source, simulator = self.parts["dataset"], self.parts["simulator"]
+        if "sample_columns" in self.config["dataset"]:  # a reader, to be told what is no feature
+            listed = self.config["dataset"]["sample_columns"]
+            source = source(sample_columns=(*map(str, listed), *self.sample_columns))
+        elif callable(source):
+            source = source()
+        if simulator and isinstance(source, Dataset):
+            raise NotApplicable("This dataset is measured, not a model: use simulator=none.")
+        data = simulator(source) if simulator else source
+        if not isinstance(data, Dataset):
+            raise NotApplicable("This dataset is a model: choose a simulator (see nia list).")
+        return data.describing(self.sample_columns)
+
+    def prepare(self, data: Dataset) -> Inputs:
+        parts, same = self.parts, self.config["reference"] == self.config["prior"]
+        steps = parts["measurement"], parts["preprocess"]
+        return Inputs.prepare(data, steps, parts["prior"], parts["prior" if same else "reference"])
+
+    def study(self, inputs: Inputs) -> Study:
+        return Study(
+            inputs.data,
+            as_method(self.parts["nia"]),
+            self.parts["cutoff"],
+            inputs.prior,
+            inputs.reference,
+            self.metrics,
+            self.config["seed"],
+        )

@@ -1,0 +1,176 @@
+"""One job, from its prepared inputs to a finished folder. This is what a worker runs."""
+
+import json
+import math
+import pickle
+import shutil
+import sys
+import time
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+from filelock import FileLock
+
+from nia.analysis import Result
+from nia.core.errors import InputError, NotApplicable, require
+from nia.data.graphml import write_graphml
+from nia.study import Inputs
+from runner.config.recipe import Recipe
+from runner.report import write_report
+from runner.results.folders import stored
+from runner.results.provenance import without_credentials
+from runner.results.record import Record, State, atomic, write_table, write_text
+
+ERROR = "error.txt"  # stays local, since a message may quote a sample's id or value
+SAMPLE_NOTES = "sample_notes.csv"  # stays local: the one file that holds sample ids
+
+
+@dataclass(frozen=True)
+class Ending:
+    state: State
+    cause: str = ""
+    users_to_fix: bool = False
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Ending":
+        if isinstance(error, InputError):
+            state: State = "skipped" if isinstance(error, NotApplicable) else "failed"
+            return cls(state, error.message.on_command_line, True)
+        return cls("failed", f"{type(error).__name__}: {error}")
+
+
+@dataclass
+class Job:
+    record: Record
+    config: dict[str, Any]
+    overrides: list[str]
+    brief: bool  # a report without figures, as the sweep's report has them
+    module_folders: list[str]  # where a user's `_target_` may be
+    prepared: Path = Path()
+
+    def run(self) -> Ending:
+        """Never raises for a fault of the job, so that the others go on."""
+        sys.path += [folder for folder in self.module_folders if folder not in sys.path]
+        try:
+            # A cluster job outlives a killed sweep, and may meet its twin from the resumed one.
+            with FileLock(self.record.folder / ".job.lock"):
+                twin = stored(self.record.folder)
+                if twin and twin.id == self.record.id and twin.is_whole():
+                    return self.reuse(twin)
+                return self._compute()
+        except OSError as error:
+            return Ending.of(error)
+
+    def _compute(self) -> Ending:
+        self.record.started = time.time()
+        try:
+            recipe = Recipe(self.config)
+            inputs: Inputs = pickle.loads(self.prepared.read_bytes())
+            self._write(recipe.task.answer(recipe.study(inputs)))
+        except (Exception, SystemExit) as error:
+            return self.refuse(error)
+        return self._report()
+
+    def refuse(self, error: BaseException) -> Ending:
+        ending = Ending.of(error)
+        details = "" if ending.users_to_fix else "".join(traceback.format_exception(error))
+        return self.end(ending, details)
+
+    def end(self, ending: Ending, details: str = "") -> Ending:
+        """Record why there is no result, as far as the disk allows."""
+        record = self.record
+        record.started = record.started or time.time()
+        with suppress(OSError):
+            self._start_folder([])
+            record.state, record.finished = ending.state, time.time()
+            record.reason, record.text_columns, record.notes = ending.cause, {}, []
+            if ending.state == "failed":
+                record.reason = f"See {ERROR} in its folder."
+                write_text(record.folder / ERROR, f"{ending.cause}\n\n{details}".strip() + "\n")
+            record.save()
+        return ending
+
+    def reuse(self, earlier: Record) -> Ending:
+        """Take the results of an identical job, of this sweep or another."""
+        if earlier.id == self.record.id:
+            self.record = earlier
+            return Ending("done") if "report.html" in earlier.files else self._report()
+        self.record = replace(
+            self.record,
+            simulated=earlier.simulated,
+            notes=earlier.notes,
+            text_columns=earlier.text_columns,
+            started=time.time(),
+            reused_from=earlier.id,
+        )
+        names = [name for name in earlier.files if not name.startswith(("report.", "figures/"))]
+        self._start_folder(names)
+        private = [SAMPLE_NOTES] if (earlier.folder / SAMPLE_NOTES).exists() else []
+        for name in names + private:
+            with atomic(self.record.folder / name) as partial:
+                shutil.copyfile(earlier.folder / name, partial)
+        self._finish()
+        return self._report()
+
+    def _start_folder(self, names: list[str]) -> None:
+        """Clear what an earlier attempt wrote, and announce the files to come."""
+        record, folder = self.record, self.record.folder
+        if earlier := stored(folder):
+            for leftover in [*earlier.files, ERROR, *(p.name for p in folder.glob(".*.partial"))]:
+                (folder / leftover).unlink(missing_ok=True)
+        for name in names:
+            require(
+                not (folder / name).exists(),
+                f"{folder / name} exists, and is never overwritten. Choose another folder.",
+            )
+        record.state, record.files = "running", dict.fromkeys(names, "")
+        record.save()
+        for name, content in [("config", self.config), ("overrides", self.overrides)]:
+            text = yaml.safe_dump(without_credentials(content), sort_keys=False, allow_unicode=True)
+            write_text(folder / ".hydra" / f"{name}.yaml", text)
+
+    def _write(self, result: Result) -> None:
+        record, folder, tables = self.record, self.record.folder, result.tables
+        has_network = {"edges", "nodes"} <= tables.keys()
+        names = [f"{name}.csv" for name in tables] + (["network.graphml"] if has_network else [])
+        self._start_folder([*names, "metrics.json"])
+        record.notes = [note.on_command_line() for note in result.notes]
+        record.simulated = result.simulated
+        if named := [(sample, note.text) for note in record.notes for sample in note.samples]:
+            write_table(folder / SAMPLE_NOTES, pd.DataFrame(named, columns=["sample", "note"]))
+        for name, table in tables.items():
+            record.text_columns[name] = write_table(folder / f"{name}.csv", table)
+        if has_network:
+            with atomic(folder / "network.graphml") as partial:
+                write_graphml(partial, tables["nodes"], tables["edges"], record.simulated)
+        metrics = {
+            name: value if isinstance(value, int) else float(value)
+            for name, value in result.metrics.items()
+            if math.isfinite(value)
+        }
+        # Last of the data files, so that scripts which look only for it find the others whole.
+        write_text(folder / "metrics.json", json.dumps(metrics, indent=1) + "\n")
+        self._finish()
+
+    def _finish(self) -> None:
+        record = self.record
+        record.state, record.finished = "done", time.time()
+        record.add_files(list(record.files))
+        record.save()
+
+    def _report(self) -> Ending:
+        """After the results are safe, so that a fault in drawing cannot cost them."""
+        try:
+            self.record.add_files(write_report(self.record, brief=self.brief))
+            self.record.save()
+        except Exception as error:
+            with suppress(OSError):
+                write_text(self.record.folder / ERROR, traceback.format_exc())
+            cause = f"The results are saved, but not their report ({Ending.of(error).cause})."
+            return Ending("failed", cause, isinstance(error, InputError))
+        return Ending("done")

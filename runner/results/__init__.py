@@ -1,0 +1,1 @@
+"""Result folders, and what their contents depend on."""

@@ -1,1 +1,0 @@
-"""The questions a run can answer, one module each."""
