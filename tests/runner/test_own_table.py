@@ -172,10 +172,10 @@ def blocks(page, language):
 
 
 def test_the_tutorial_recovers_its_simulated_pathways(nia):
-    exec(blocks("tutorial.md", "python")[0], {})
+    exec(blocks("guides/tutorial.md", "python")[0], {})
     Path("my_conf/preprocess").mkdir(parents=True)
-    Path("my_conf/preprocess/mine.yaml").write_text(blocks("tutorial.md", "yaml")[0])
-    for command in blocks("tutorial.md", "sh"):
+    Path("my_conf/preprocess/mine.yaml").write_text(blocks("guides/tutorial.md", "yaml")[0])
+    for command in blocks("guides/tutorial.md", "sh"):
         nia(*shlex.split(command.replace("\\\n", " "))[1:], "report=none")
 
     def found(folder):
