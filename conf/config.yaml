@@ -3,6 +3,7 @@
 defaults:
   - schema
   - _self_
+  - hydra/nia
   - simulator: none
   - measurement: default
   - preprocess: auto
@@ -15,17 +16,12 @@ defaults:
   - dataset: aa
   - task: infer
   - experiment: null
-  - override hydra/launcher: local
 
 seed: 0
 fresh: false  # true runs a sweep anew instead of reusing finished jobs
+objective: null  # the metric that ranks a sweep's jobs and that a sweeper tunes, or a list of them
 
 tracking:
   uri: outputs/mlflow.db  # a SQLite file, any MLflow tracking URI, or null for no tracking
   experiment: nia
-
-hydra:  # empty: a new folder under outputs/
-  run:
-    dir: ""
-  sweep:
-    dir: ""
+  tags: {}  # tracking.tags.project=liver

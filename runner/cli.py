@@ -3,13 +3,12 @@
 import argparse
 import os
 import signal
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from nia import __version__
-from nia.core.errors import InputError, unknown
+from nia.core.errors import InputError, require, unknown
 
 if TYPE_CHECKING:
     from runner.console import Display
@@ -23,13 +22,15 @@ examples:
   nia --config-dir my_conf experiment=mine
 
 commands:
-  nia list [GROUP]                 the options of each config group
-  nia ui [tracking.uri=...]        open the runs in MLflow
+  nia list [GROUP]                   the options of each config group
+  nia ui [DIR] [tracking.uri=...]    open a run or sweep in MLflow; the latest by default
   nia sync [DIR] [tracking.uri=...]  log result folders to MLflow again
-  nia report DIR                   rebuild a report from its result files
+  nia report DIR                     rebuild a report from its result files
 """
 # Our own loops share the cores, and one BLAS thread gives the same bits on any number of them.
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "BLIS")
+_INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
+_COMMANDS = ("list", "report", "sync", "ui")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,13 +44,31 @@ def _parser() -> argparse.ArgumentParser:
         usage="nia [-m] [--config-dir DIR] [COMMAND] [key=value ...]",
         description="Infer networks from omics data, and benchmark the algorithms that do so.",
         epilog=_EXAMPLES,
+        add_help=False,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
     add("words", nargs="*", metavar="key=value", help="choose a group's option, or set a value")
+    add("-h", "--help", action="store_true", help="this help; after overrides, their config")
     add("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
+    add("-r", "--run", action="store_true", help="run one job, unless hydra.mode says otherwise")
     add("-cd", "--config-dir", type=Path, action="append", metavar="DIR", help="your own configs")
-    add("-c", "--cfg", choices=["job"], help="print the config with every option, and stop")
+    add("-cn", "--config-name", metavar="NAME", help="a primary config in place of config.yaml")
+    add("-cp", "--config-path", type=Path, metavar="DIR", help="configs in place of nia's own")
+    add("-c", "--cfg", choices=["job", "hydra", "all"], help="print the config, and stop")
+    add("-p", "--package", help="with --cfg: only this part")
+    add("--resolve", action="store_true", help="with --cfg: fill in interpolations")
+    add(
+        "-i",
+        "--info",
+        nargs="?",
+        const="all",
+        choices=_INFO,
+        metavar="TOPIC",
+        help=", ".join(_INFO),
+    )
+    add("-sc", "--shell-completion", action="store_true", help='eval "$(nia -sc install=bash)"')
+    add("--hydra-help", action="store_true", help="Hydra's own groups and flags")
     add("--port", type=int, help="the port for nia ui (default: 5000, or any free one)")
     add("--version", action="store_true", help="print the version, and stop")
     return parser
@@ -82,10 +101,13 @@ def _dispatch(options: argparse.Namespace, display: "Display") -> int:
     if options.version:
         display.say(f"nia {__version__}")
         return 0
+    overrides = options.words and options.words[0] not in _COMMANDS
+    is_named = options.config_name or options.config_path or options.run
+    asks = options.cfg or options.info or options.hydra_help or options.shell_completion
+    if not overrides and (options.help or not (options.words or is_named or asks)):
+        display.say(_parser().format_help())
+        return 0
     match options.words:
-        case []:
-            display.say(_parser().format_help())
-            return 0
         case ["list", *groups]:
             return _list(groups, folders, display)
         case ["report", *paths]:
@@ -93,37 +115,59 @@ def _dispatch(options: argparse.Namespace, display: "Display") -> int:
         case ["sync", *words]:
             from runner.tracking.sync import sync
 
-            paths = [Path(word) for word in words if not word.startswith("tracking.")]
-            given = _tracking([word for word in words if word.startswith("tracking.")])
-            return sync(paths, given, display)
+            return sync(*_folders_and_tracking(words), display)
         case ["ui", *words]:
-            from runner.tracking.store import Store
-            from runner.tracking.sync import DEFAULTS
             from runner.tracking.ui import serve
 
-            return serve(Store(**DEFAULTS | _tracking(words)), options.port, display)
+            return serve(*_folders_and_tracking(words), options.port, display)
         case _:
             return _run(options, folders, display)
 
 
 def _run(options: argparse.Namespace, folders: list[Path], display: "Display") -> int:
+    from runner.config import catalogue, show
     from runner.config.compose import compose
+    from runner.config.composer import Sources
+    from runner.config.overrides import as_typed
+    from runner.execute.callbacks import search_modules
 
-    requests = compose(options.words, folders, options.multirun)
+    path = options.config_path or catalogue.BUILT_IN
+    sources = Sources(folders, path.expanduser(), options.config_name or "config")
+    search_modules(
+        [str(folder.resolve()) for folder in (*folders, options.config_path, Path()) if folder]
+    )
+    if flags := _for_hydra(options):
+        show.ask_hydra([*map(as_typed, options.words), *flags], sources)
+        return 0
+    requests = compose(options.words, sources, None if options.run else options.multirun)
     if options.cfg:
-        import yaml
-
-        from runner.results.provenance import without_credentials
-
-        config = without_credentials(requests[0].jobs[0].config)
-        display.say(yaml.safe_dump(config, sort_keys=False, allow_unicode=True))
+        config = requests[0].shown()
+        display.say(show.config_text(config, options.cfg, options.package, options.resolve))
         return 0
     from runner.execute.sweep import Sweep
 
-    module_folders = [str(folder.resolve()) for folder in (*folders, Path())]
-    sys.path += [folder for folder in module_folders if folder not in sys.path]
-    sweeps = [Sweep(request, module_folders) for request in requests]
-    return max([sweep.run(display) for sweep in sweeps])
+    sweeps = [Sweep(request, display) for request in requests]
+    return max([sweep.run() for sweep in sweeps])
+
+
+def _for_hydra(options: argparse.Namespace) -> list[str]:
+    """The flags of a command that Hydra answers by itself."""
+    asked = {
+        f"--info={options.info}": options.info,
+        "--shell-completion": options.shell_completion,
+        "--hydra-help": options.hydra_help,
+        "--help": options.help,
+    }
+    flags = [flag for flag, is_given in asked.items() if is_given]
+    require(
+        len(flags) + bool(options.cfg) + options.run <= 1
+        and not (options.run and options.multirun),
+        "Give only one of --run, --multirun, --cfg, --info and --shell-completion.",
+    )
+    require(options.cfg or options.help or not options.resolve, "--resolve goes with --cfg.")
+    require(options.cfg or not options.package, "--package goes with --cfg.")
+    require(options.port is None, "--port goes with nia ui.")
+    return flags + (["--resolve"] if flags and options.resolve else [])
 
 
 def _list(groups: list[str], folders: list[Path], display: "Display") -> int:
@@ -151,11 +195,12 @@ def _report(paths: list[str], display: "Display") -> int:
     return 0
 
 
-def _tracking(words: list[str]) -> dict[str, str]:
+def _folders_and_tracking(words: list[str]) -> tuple[list[Path], dict[str, str]]:
+    paths = [Path(word) for word in words if "=" not in word or Path(word).exists()]
     valid = ("tracking.uri", "tracking.experiment")
     given = {}
-    for key, _, value in (word.partition("=") for word in words):
+    for key, _, value in (word.partition("=") for word in words if Path(word) not in paths):
         if key not in valid:
             raise unknown("option", key, valid)
         given[key.removeprefix("tracking.")] = value
-    return given
+    return paths, given

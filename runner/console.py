@@ -13,15 +13,12 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 
 from nia.core.errors import listed
+from runner.results.ranking import main_metrics, objectives, ranked
 from runner.results.record import Record
 
 if TYPE_CHECKING:
     from runner.execute.job import Ending
 
-_HEADLINE = (
-    *("n_required", "n_largest", "mean_at_largest", "p_value", "n_changed_edges"),
-    *("auroc", "aupr", "mcc", "fdr", "pagerank_mae", "n_edges", "overlap"),
-)
 # Against a reference, which may be incomplete; it must not be taken for the cutoff's promise.
 _SHOWN_AS = {"fdr": "not_in_reference"}
 _COLUMNS = _SHOWN_AS | {"inference_seconds": "seconds"}
@@ -46,7 +43,8 @@ class Display:
             transient=True,
             disable=not self.err.is_terminal,
         )
-        self.jobs = self.ended = 0
+        self.jobs: int | None = 0  # None where a sweeper does not say how many it will run
+        self.ended = 0
 
     def say(self, text: str) -> None:
         self.out.print(text, soft_wrap=True)
@@ -66,7 +64,7 @@ class Display:
         if done >= total:
             self.bars.remove_task(bar)
 
-    def start(self, jobs: int, reused: int) -> None:
+    def start(self, jobs: int | None, reused: int) -> None:
         self.jobs, self.ended = jobs, 0
         if reused:
             self.stop()
@@ -74,16 +72,15 @@ class Display:
                 f"Reusing {reused} of {jobs} jobs, whose config, inputs and code are unchanged "
                 "(fresh=true runs them again)."
             )
-        if jobs > 1:
+        if jobs and jobs > 1:
             self.progress(_JOBS, 0, jobs)
 
     def job_ended(self, name: str) -> None:
         self.ended += 1
-        if self.jobs > 1:
-            self.progress(name, 1, 1)
-            self.progress(_JOBS, self.ended, self.jobs)
+        if self.jobs != 1:
+            self.progress(_JOBS, self.ended, self.jobs or self.ended + 1)
             if self.bars.disable:  # a log file gets a line for each job instead
-                self.err.print(f"[{self.ended}/{self.jobs}] {name}", soft_wrap=True)
+                self.err.print(f"[{self.ended}/{self.jobs or '?'}] {name}", soft_wrap=True)
 
     def stop(self) -> None:
         if self.bars.live.is_started:
@@ -102,7 +99,7 @@ class Display:
         if record.job_folders is None:
             self._run(record)
             for job, ending in unfinished:
-                where = f" The traceback is in {job.folder / 'error.txt'}."
+                where = f" The traceback is in {short(job.folder / 'error.txt')}."
                 self.error(ending.cause + ("" if ending.users_to_fix else where))
             return
         self._sweep(record)
@@ -111,7 +108,7 @@ class Display:
             for job, ending in unfinished:
                 if ending.state == state:
                     causes.setdefault(ending.cause, []).append(
-                        f"{job.name} (job {job.folder.name})"
+                        f"{job.name} (job {job.folder.relative_to(record.folder)})"
                     )
             for cause, names in causes.items():
                 if state == "skipped":
@@ -121,8 +118,8 @@ class Display:
 
     def next_steps(self, record: Record, mlflow_command: str | None) -> None:
         if "report.html" in record.files:
-            self.say(f"Results: {_short(record.folder)}")
-            self.say(f"Report:  {_short(record.folder / 'report.html')}")
+            self.say(f"Results: {short(record.folder)}")
+            self.say(f"Report:  {short(record.folder / 'report.html')}")
             if mlflow_command:
                 self.say(f"MLflow:  {mlflow_command}")
 
@@ -148,15 +145,16 @@ class Display:
         warnings = [note.text for job, _ in done for note in job.notes if note.warning]
         for text in list(dict.fromkeys(warnings))[:5]:
             self.warn(text)
-        present = [name for name in _HEADLINE if any(name in metrics for _, metrics in done)]
-        shown = present[:6] or list(done[0][1])[:6]
-        if "inference_seconds" in done[0][1]:
-            shown.append("inference_seconds")
+        shown = main_metrics(record)
         self.say(_title(record.name, any(job.simulated for job, _ in done)))
         rows = [[job.name, *map(metrics.get, shown)] for job, metrics in done[:_MOST_ROWS]]
         self.table(["job", *(_COLUMNS.get(name, name) for name in shown)], rows, labels=1)
         if len(done) > _MOST_ROWS:
             self.say(f"... and {len(done) - _MOST_ROWS} more jobs in summary.csv.")
+        if (ranking := ranked(record)) and ranking.metric in objectives(record.config):
+            best, value = ranking.jobs[0]
+            where = best.folder.relative_to(record.folder)
+            self.say(f"Best {ranking.metric}: {_cell(value)}, by {best.name} (job {where}).")
 
 
 def _title(name: str, simulated: bool) -> str:
@@ -171,5 +169,5 @@ def _cell(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _short(path: Path) -> str:
+def short(path: Path) -> str:
     return os.path.relpath(path) if path.resolve().is_relative_to(Path.cwd()) else str(path)

@@ -37,6 +37,7 @@ def nia(tmp_path, monkeypatch, capsys):
         if arguments[0] not in ("list", "report", "sync", "ui"):
             quiet = ["tracking.uri=null", "hydra.launcher.n_jobs=1"]
             given = {argument.split("=")[0] for argument in arguments}
+            given |= {"hydra.launcher.n_jobs"} if "hydra/launcher" in given else set()
             arguments += [option for option in quiet if option.split("=")[0] not in given]
         with threadpool_limits(1):  # as the command does, by variables that come too late here
             returned = main(arguments)

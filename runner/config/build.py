@@ -40,10 +40,16 @@ class Builder:
             return options
         target = locate(node["_target_"], where)
         self.targets.append(target)
+        is_class = inspect.isclass(target)
+        require(
+            node.get("_partial_", not is_class) != is_class,
+            f"{where}._partial_ cannot be followed: a class is always instantiated, and a function "
+            "is always called later with its data. Remove it.",
+        )
         for name, value in options.items():
             if hints(target).get(name) is Method and callable(value):
                 options[name] = as_method(value)
-        if inspect.isclass(target):
+        if is_class:
             component = built(target, options, where)
         else:
             component = partial(target, **checked(target, options, where))

@@ -18,6 +18,8 @@ def options(folders: Sequence[Path] = ()) -> dict[str, dict[str, Path]]:
     for folder in (BUILT_IN, *folders):
         require(folder.is_dir(), f"--config-dir {folder} is not a folder.")
         for path in sorted(folder.glob("*/*.yaml")):
+            if path.parent.name == "hydra":  # Hydra's settings are no group of options
+                continue
             group = found.setdefault(path.parent.name, {})
             # Hydra would silently take the first of the two.
             require(

@@ -1,213 +1,200 @@
-"""From a command line to the resolved config of every job."""
+"""From a command line to the jobs that it asks for."""
 
 import copy
-import itertools
-import json
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import hydra
-import yaml
-from hydra.errors import HydraException, MissingConfigException
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf, open_dict
-from omegaconf.errors import OmegaConfBaseException
+from omegaconf import DictConfig, OmegaConf
 
-from nia.core.errors import InputError, require, unknown
-from runner.config import catalogue, schema
-from runner.config.overrides import Override, parse, spell
+from nia.core.errors import InputError, require
+from runner.config import sweepers
+from runner.config.composer import Composed, Composer, Sources, line, plain_errors, storable
+from runner.config.jobs import JobConfig, as_in_job, choices, job_config
+from runner.config.overrides import as_typed
+from runner.results import folders
 
-Tree = dict[str, Any]
-_LABELLED = ("task", "dataset", "simulator", "preprocess", "nia", "cutoff", "prior", "reference")
-_LABEL = {"cutoff": "cutoff_rule"}  # `cutoff` is also a metric
-
-
-@dataclass(frozen=True)
-class JobConfig:
-    config: Tree
-    labels: Tree
-    overrides: list[str]  # give this job as a single run
+# What a sweep has once, and so cannot vary between its jobs.
+_SHARED = ("fresh", "objective", "tracking.uri", "tracking.experiment")
+_HYDRAS = ("launcher", "sweeper", "callbacks")
 
 
-@dataclass(frozen=True)
-class Request:
-    """One run, or one sweep."""
+def compose(
+    arguments: Sequence[str], sources: Sources | Sequence[Path], multirun: bool | None
+) -> list["Request"]:
+    """One Request for each experiment named, since each may declare a sweep of its own.
 
-    jobs: list[JobConfig]
-    is_sweep: bool
-    experiment: str | None
-    folder: Path | None
-    launcher_name: str
-    launcher: Tree
-
-
-def compose(arguments: Sequence[str], folders: Sequence[Path], multirun: bool) -> list[Request]:
-    """One Request for each experiment named, since each may declare a sweep of its own."""
-    axes = {axis[0].key: axis for axis in map(_axis, arguments)}
-    experiments = axes.pop("experiment", None)
-    composer = _Composer(folders)
-    with _plain_errors(), hydra.initialize_config_dir(str(catalogue.BUILT_IN), version_base="1.3"):
-        requests = [
-            composer.request(chosen | axes, multirun)
-            for chosen in ([{"experiment": [e]} for e in experiments] if experiments else [{}])
-        ]
+    `multirun` is None for --run: then only `hydra.mode` makes a sweep.
+    """
+    with plain_errors():
+        composer = Composer(sources if isinstance(sources, Sources) else Sources(sources))
+        lines = [as_typed(argument) for argument in arguments]
+        named = [text for text in lines if text.startswith("experiment=")]
+        each = sweepers.grid(named, composer.loader) if named else [[]]
+        others = [text for text in lines if text not in named]
+        requests = [Request(composer, [*one, *others], multirun) for one in each]
+    chosen = [request.folder for request in requests if request.is_folder_chosen]
     require(
-        len(requests) == 1 or not any(request.folder for request in requests),
+        len(chosen) == len(set(chosen)),
         "Each experiment needs a folder of its own: run them one by one, or leave the folder out.",
     )
     return requests
 
 
-def _axis(argument: str) -> list[Override]:
-    axis = parse(argument)
-    require(axis, f"'{argument}' sweeps over nothing.")
-    return axis
+class Request:
+    """One run, or one sweep."""
 
-
-class _Composer:
-    """Hydra composes the groups, once for each choice; values are then set on a copy."""
-
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self.options = catalogue.options(folders)
-        self.search = f"hydra.searchpath={spell([f'file://{f.resolve()}' for f in folders])}"
-        self.composed: dict[tuple[str, ...], tuple[DictConfig, DictConfig]] = {}
-
-    def request(self, axes: dict[str, list[Override]], multirun: bool) -> Request:
-        _, settings = self._groups([axis[0] for axis in axes.values()])
-        declared = {
-            axis[0].key: axis
-            for axis in (_axis(f"{k}={v}") for k, v in (settings.sweeper.params or {}).items())
-        }
-        is_sweep = multirun or settings.mode == RunMode.MULTIRUN or bool(declared)
-        axes = declared | axes
-        swept = [key for key, axis in axes.items() if len(axis) > 1]
-        if swept and not is_sweep:
-            raise InputError(
-                f"{swept[0]} has several values. Add -m to sweep over them. If it is one value, "
-                "such as a file name with a comma, check that the file exists or quote it."
+    def __init__(self, composer: Composer, lines: list[str], multirun: bool | None) -> None:
+        self.composer = composer
+        given = list(map(composer.parse, lines))
+        for override in given:
+            require(
+                not (override.is_hydra_override() and override.is_sweep_override()),
+                f"Hydra cannot sweep over its own settings: {line(override)}. If that is one "
+                f"value, quote it: \"{override.key_or_group}='{override.get_value_string()}'\".",
             )
-        jobs: dict[str, JobConfig] = {}
+        self.settings = [line(o) for o in given if o.is_hydra_override()]
+        self.arguments = [o for o in given if not o.is_hydra_override()]
+        self.unswept = self._compose(map(self._first_value, self.arguments))
+        hydra = self.unswept.config.hydra
+        self.is_grid = sweepers.is_basic(hydra.sweeper)
+        params = [as_typed(f"{k}={v}") for k, v in (hydra.sweeper.get("params") or {}).items()]
+        implied = multirun is not None and hydra.mode is None and (params or not self.is_grid)
+        self.is_sweep = bool(multirun or hydra.mode == RunMode.MULTIRUN or implied)
+        self.is_grid |= not self.is_sweep
+        self.declared = list(map(composer.parse, params)) if self.is_sweep else []
+        self.swept = {_key(o) for o in self.declared}
+        self.swept |= {_key(o) for o in self.arguments if o.is_sweep_override()}
+        axes = {_key(o): o for o in [*self.declared, *self.arguments]}
+        self.varied = [key for key, axis in axes.items() if axis.is_sweep_override()]
+        if self.swept and not self.is_sweep:
+            raise InputError(
+                f"{self.varied[0]} has several values. Add -m to sweep over them. If it is one "
+                "value, such as a file name with a comma, check that the file exists or quote it."
+            )
+        self.experiment: str | None = hydra.runtime.choices.get("experiment")
+        self.used: set[str] = set()
+        self.subdirs: dict[Path, int] = {}
+        self.planned = self._plan()
+        self.first = self._compose(self.planned[0]).config
+        self.shared = self._shared(self.first)
+        wanted = self.shared["hydra.sweep.dir" if self.is_sweep else "hydra.run.dir"]
+        wanted = wanted or self.shared["hydra.run.dir" if self.is_sweep else "hydra.sweep.dir"]
+        self.is_folder_chosen = bool(wanted)
+        fixed = [v for k, v in choices(self.first).items() if k in {"task", "dataset"} - self.swept]
+        title = self.experiment or " ".join(fixed) or "sweep"
+        self.folder = Path(wanted).expanduser() if wanted else folders.new_name(title)
+
+    @cached_property
+    def jobs(self) -> list[JobConfig]:
+        """Every job of a grid. For any other sweeper, examples of the jobs that it may choose."""
+        with plain_errors():
+            jobs = self._jobs(self._distinct(self.planned), 0)
+        if not self.is_grid:
+            self.subdirs.clear()
+        return jobs
+
+    def batch(self, overrides: Sequence[Sequence[str]], first: int) -> list[JobConfig]:
+        """The jobs that a sweeper has just chosen."""
+        fixed = {_key(o) for o in self.arguments}
+        with plain_errors():
+            keys = {_key(self.composer.parse(text)) for job in overrides for text in job}
+            self.swept |= keys - fixed
+            return self._jobs(map(self._compose, overrides), first)
+
+    def job(self, overrides: Sequence[str]) -> DictConfig:
+        return self._compose(overrides).config
+
+    def shown(self) -> DictConfig:
+        """For --cfg: the config without the sweep, or else the first job that has every option."""
+        with plain_errors():
+            for composed in (self.unswept, *map(self._compose, self.planned[:200])):
+                if not composed.misses:
+                    return composed.config
+        raise next(iter(self.unswept.misses.values()))
+
+    def whole(self) -> DictConfig:
+        """The config of the run or sweep itself, for its launcher, sweeper and callbacks."""
+        config = copy.deepcopy(self.first)
+        config.hydra.mode = self.mode
+        config.hydra.overrides.task = list(map(line, self.arguments))
+        return storable(config, in_use=_HYDRAS)
+
+    @property
+    def mode(self) -> RunMode:
+        return RunMode.MULTIRUN if self.is_sweep else RunMode.RUN
+
+    def _compose(self, lines: Iterable[str]) -> Composed:
+        return self.composer.compose([*self.settings, *lines])
+
+    def _first_value(self, override: Override) -> str:
+        if not override.is_sweep_override():
+            return line(override)
+        sweep = OverridesParser.create(self.composer.loader).parse_override(line(override))
+        if sweep.is_interval_sweep():
+            ends: Any = sweep.value()
+            value: object = type(ends.start)((ends.start + ends.end) / 2)  # an end may be illegal
+        else:
+            value = next(sweep.sweep_string_iterator(), None)
+        require(value is not None, f"'{line(override)}' sweeps over nothing.")
+        return f"{override.get_key_element()}={value}"
+
+    def _plan(self) -> list[list[str]]:
+        if not self.is_sweep:
+            return [list(map(line, self.arguments))]
+        axes = [*self.declared, *self.arguments]
+        in_full = [self.is_grid or self.composer.is_group(axis, []) for axis in axes]
+        firsts = list(map(self._first_value, axes))
+        lines = [line(a) if full else b for a, b, full in zip(axes, firsts, in_full, strict=True)]
+        return sweepers.grid(lines, self.composer.loader)
+
+    def _distinct(self, planned: Sequence[Sequence[str]]) -> Iterator[Composed]:
+        """Jobs that differ only in options that they do not have are one job."""
+        seen = set()
+        for composed in map(self._compose, planned):
+            applied = tuple(map(line, composed.applied))
+            if not (composed.misses and applied in seen):
+                seen.add(applied)
+                yield composed
+
+    def _jobs(self, batch: Iterable[Composed], first: int) -> list[JobConfig]:
+        jobs = []
         misses: dict[str, InputError] = {}
-        used: set[str] = set()
-        for overrides in itertools.product(*axes.values()):
-            job = self._job(overrides, {*swept, *declared}, used, misses)
-            jobs.setdefault(json.dumps([job.config, job.labels], default=str), job)
+        for number, composed in enumerate(batch, first):
+            OmegaConf.copy_cache(self.first, composed.config)  # one ${now:} for all
+            composed.config.hydra.mode = self.mode
+            for key, value in self._shared(composed.config).items():
+                require(
+                    value == self.shared[key],
+                    f"{key} differs between the jobs, and a sweep has only one. Name a job's own "
+                    "folder in hydra.sweep.subdir; for anything else, run separate sweeps.",
+                )
+            job = job_config(composed, self.folder, number if self.is_sweep else None, self.swept)
+            if self.is_sweep:
+                folders.reserve(job.subdir, number, self.subdirs)
+            jobs.append(job)
+            misses |= composed.misses
+            self.used |= {override.key_or_group for override in composed.applied}
         # In a sweep an option applies to the jobs that have it, so only one that none has is wrong.
         for key, miss in misses.items():
-            if key not in used:
+            if key not in self.used:
                 raise miss
-        first, other = (
-            (settings.sweep, settings.run) if is_sweep else (settings.run, settings.sweep)
-        )
-        folder = first.dir or other.dir
-        return Request(
-            list(jobs.values()),
-            is_sweep,
-            settings.runtime.choices.get("experiment"),
-            Path(folder).expanduser() if folder else None,
-            settings.runtime.choices["hydra/launcher"],
-            cast(Tree, OmegaConf.to_container(settings.launcher)),
-        )
+        return jobs
 
-    def _is_hydras(self, override: Override) -> bool:
-        return override.key in self.options or override.key.startswith(("hydra.", "hydra/"))
-
-    def _groups(self, overrides: Sequence[Override]) -> tuple[DictConfig, DictConfig]:
-        """The config that the chosen groups give, and Hydra's own settings."""
-        chosen = []
-        for override in filter(self._is_hydras, overrides):
-            if override.key in self.options:
-                valid = self.options[override.key]
-                if override.value not in list(valid):
-                    raise unknown(override.key, override.value, valid)
-                require(
-                    override.key != "experiment" or catalogue.is_global(valid[override.value]),
-                    f"{valid[override.value]} must start with the line: # @package _global_",
-                )
-                override = Override("", override.key, override.value)
-            chosen.append(str(override))
-        key = tuple(chosen)
-        if key not in self.composed:
-            config = hydra.compose("config", [self.search, *chosen], return_hydra_config=True)
-            settings = config.hydra
-            with open_dict(config):
-                del config["hydra"]
-            self.composed[key] = config, settings
-        return self.composed[key]
-
-    def _job(
-        self,
-        overrides: Sequence[Override],
-        labelled: set[str],
-        used: set[str],
-        misses: dict[str, InputError],
-    ) -> JobConfig:
-        shared, settings = self._groups(overrides)
-        config = copy.deepcopy(shared)
-        choices = settings.runtime.choices
-        labels = {_LABEL.get(group, group): choices[group] for group in _LABELLED}
-        applied = []
-        for override in overrides:
-            if not self._is_hydras(override) and (miss := _apply(config, override)):
-                misses[override.key] = miss
-                continue
-            used.add(override.key)
-            if override.key in labelled:
-                simple = not isinstance(override.value, list | dict)
-                label = _LABEL.get(override.key, override.key)
-                labels[label] = override.value if simple else spell(override.value)
-            if not override.key.startswith("hydra"):
-                applied.append(str(override))
-        for key in sorted(OmegaConf.missing_keys(config)):
-            raise next(iter(misses.values()), InputError(f"{key} is required: add {key}=..."))
-        tree = cast(Tree, OmegaConf.to_container(config, resolve=True))
-        require(tree["seed"] >= 0, f"seed must be 0 or more, not {tree['seed']}.")
-        return JobConfig(tree, labels, applied)
+    def _shared(self, config: DictConfig) -> dict[str, Any]:
+        shared = {f"hydra.{key}": OmegaConf.to_container(config.hydra[key]) for key in _HYDRAS}
+        with as_in_job(config):
+            shared |= {key: OmegaConf.select(config, key) for key in _SHARED}
+            for key in ("sweep", "run") if self.is_sweep else ("run", "sweep"):
+                shared[f"hydra.{key}.dir"] = config.hydra[key].dir
+                if config.hydra[key].dir:
+                    break
+        return shared
 
 
-def _apply(config: DictConfig, override: Override) -> InputError | None:
-    """Set or delete one value. Returns the error if the config has no such key."""
-    parts = override.key.split(".")
-    node: Any = config
-    for depth, part in enumerate(parts):
-        if isinstance(node, DictConfig):
-            keys = [str(key) for key in node]
-        else:
-            keys = [str(i) for i in range(len(node))] if OmegaConf.is_list(node) else []
-        if part not in keys:
-            if "+" in override.prefix and depth and parts[0] != "tracking":
-                break
-            prefix = "".join(f"{parent}." for parent in parts[:depth])
-            valid = [prefix + key for key in keys if not key.startswith("_")]
-            if not depth:
-                valid = [*schema.Config.__annotations__, "experiment"]
-            return unknown("option", prefix + part, valid)
-        if depth < len(parts) - 1:
-            node = OmegaConf.select(node, part)
-    if override.prefix == "~":
-        with open_dict(config):
-            del node[parts[-1] if isinstance(node, DictConfig) else int(parts[-1])]
-    else:
-        OmegaConf.update(config, override.key, override.value, force_add=True)
-    return None
-
-
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except MissingConfigException as error:
-        remedy = f"Choose from: {', '.join(error.options or [])}."
-        if "submitit" in (error.missing_cfg_file or ""):
-            remedy += ' The submitit launchers need the SLURM extra: pip install ".[slurm]".'
-        raise InputError(f"{str(error).splitlines()[0]}. {remedy}") from None
-    except yaml.YAMLError as error:
-        raise InputError(f"A config file is not valid YAML: {error}") from None
-    except (HydraException, OmegaConfBaseException) as error:
-        # OmegaConf appends indented lines about its own types.
-        lines = [line for line in str(error).splitlines() if line and not line.startswith(" ")]
-        text, key = " ".join(lines[:2]), getattr(error, "full_key", None)
-        raise InputError(f"{key}: {text}" if key else text) from None
+def _key(override: Override) -> str:
+    return override.get_key_element().lstrip("+~")

@@ -7,6 +7,8 @@ from typing import Any
 from hydra.utils import get_object
 from omegaconf import Node, OmegaConf
 
+PLACEHOLDER = "${default:}"
+
 
 def declared_default(_node_: Node, _root_: Any) -> Any:
     owner, keys = _node_._get_full_key(None), list[str]()

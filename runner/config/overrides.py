@@ -1,78 +1,54 @@
-"""Command-line overrides in Hydra's grammar, except that a path is taken as typed."""
+"""Command-line words as Hydra's overrides. The grammar is Hydra's, but a path is taken as typed."""
 
 import os
-from dataclasses import dataclass
-from typing import Any
+import re
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Override as Parsed
+from hydra.core.override_parser.types import Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 from nia.core.errors import InputError, require
 
-_TEXT_KEYS = ("hydra.run.dir", "hydra.sweep.dir", "tracking.uri", "tracking.experiment")
+_PLACES = ("hydra.run.dir", "hydra.sweep.dir", "tracking.uri")  # need not exist yet
+_STRUCTURE = re.compile(r"[\[{]|(range|choice|glob|interval|sort|shuffle|tag|int|float)\(")
 
 
-@dataclass(frozen=True)
-class Override:
-    """`key=value`, or one of several values of a sweep. The prefix is '', '+', '++' or '~'."""
-
-    prefix: str
-    key: str
-    value: Any
-
-    def __str__(self) -> str:
-        return self.prefix + self.key + ("" if self.prefix == "~" else f"={spell(self.value)}")
+def parse(argument: str) -> Override:
+    return OverridesParser.create().parse_override(argument)
 
 
-def spell(value: Any) -> str:
-    """A value as Hydra's grammar reads it back."""
-    if isinstance(value, list):
-        return f"[{','.join(map(spell, value))}]"
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{key}:{spell(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, str):
-        plain = value.isascii() and value.isidentifier()
-        reserved = value.lower() in ("true", "false", "null", "inf", "nan")
-        return value if plain and not reserved else "'" + value.replace("'", "\\'") + "'"
-    return "null" if value is None else str(value)
+def quoted(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()
 
 
-def parse(argument: str) -> list[Override]:
-    """One Override for each value that the argument sweeps over."""
+def as_typed(argument: str) -> str:
+    """The argument, quoted if Hydra would refuse or misread the file name or text in it."""
     head, equals, text = argument.partition("=")
     key = head.lstrip("+~")
-    prefix = head.removesuffix(key)
     require(
-        key and (equals or prefix == "~"),
+        key and (equals or head.startswith("~")),
         f"'{argument}' is neither a command nor an override such as nia=pearson. See nia --help.",
     )
-    quoted = text[:1] in ("'", '"') or text == "null"
-    if not quoted and (key in _TEXT_KEYS or _is_path(text)):
-        values: list[Any] = [text if key in _TEXT_KEYS else _literal(text)]
-    elif "," in text and all(map(_is_path, text.split(","))):
-        values = [_literal(part) for part in text.split(",")]
-    else:
-        try:
-            values = _values(OverridesParser.create().parse_override(argument))
-        except HydraException as error:
-            if text.startswith(("[", "{", "range(", "choice(")) and not key.endswith("path"):
-                raise InputError(
-                    f"Cannot read '{argument}' ({str(error).splitlines()[0]}). Close every "
-                    "bracket, and quote names that hold special characters: \"key=['a (b)',c]\"."
-                ) from None
-            values = [_literal(text)]  # text that the grammar has no place for, such as β or (
-    return [Override(prefix, key, value) for value in values]
-
-
-def _values(parsed: Parsed) -> list[Any]:
-    if not parsed.is_sweep_override():
-        return [parsed.value()]
-    require(
-        parsed.is_choice_sweep() or parsed.is_range_sweep(),
-        f"Cannot sweep '{parsed.input_line}'. List the values, or use range(start,stop,step).",
-    )
-    return [Parsed._convert_value(value) for value in parsed.sweep_iterator()]
+    if text[:1] in ("'", '"') or text == "null":
+        return argument
+    parts = [text] if _is_path(text) else text.split(",")
+    if all(map(_is_path, parts)):
+        return f"{head}={','.join(map(_literal, parts))}"
+    try:
+        override = parse(argument)
+    except HydraException as error:
+        if key in _PLACES:
+            return f"{head}={quoted(text)}"
+        if _STRUCTURE.match(text) or not equals:
+            raise InputError(
+                f"Cannot read '{argument}' ({str(error).splitlines()[0]}). Close every bracket, "
+                "and quote names that hold special characters: \"key=['a (b)',c]\". If it is a "
+                "file, check that it exists."
+            ) from None
+        return f"{head}={_literal(text)}"  # text that the grammar has no place for, such as β or (
+    if key in _PLACES and not isinstance(override.value(), str):
+        return f"{head}={quoted(text)}"
+    return argument
 
 
 def _is_path(text: str) -> bool:
@@ -82,4 +58,10 @@ def _is_path(text: str) -> bool:
 
 
 def _literal(text: str) -> str:
-    return text.replace("${", "\\${")
+    """Quoted only where needed, since `override_dirname` repeats the spelling."""
+    try:
+        if "${" not in text and parse(f"key={text}").value() == text:
+            return text
+    except HydraException:
+        pass
+    return quoted(text.replace("${", "\\${"))

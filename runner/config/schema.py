@@ -13,6 +13,7 @@ from runner.config.defaults import declared_default
 class Tracking:
     uri: str | None = None
     experiment: str = "nia"
+    tags: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -30,6 +31,7 @@ class Config:
     report: Any = None
     seed: int = 0
     fresh: bool = False
+    objective: Any = None
     tracking: Tracking = field(default_factory=Tracking)
 
 

@@ -4,16 +4,14 @@ import json
 import math
 import pickle
 import shutil
-import sys
 import time
 import traceback
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 from filelock import FileLock
 
 from nia.analysis import Result
@@ -23,11 +21,11 @@ from nia.study import Inputs
 from runner.config.recipe import Recipe
 from runner.report import write_report
 from runner.results.folders import stored
-from runner.results.provenance import without_credentials
-from runner.results.record import Record, State, atomic, write_table, write_text
+from runner.results.privacy import SAMPLE_NOTES, SampleIds
+from runner.results.record import DATASET, Record, State, atomic, write_table, write_text
 
 ERROR = "error.txt"  # stays local, since a message may quote a sample's id or value
-SAMPLE_NOTES = "sample_notes.csv"  # stays local: the one file that holds sample ids
+_DRAWING = Path(__file__).parents[1] / "report"
 
 
 @dataclass(frozen=True)
@@ -44,18 +42,28 @@ class Ending:
         return cls("failed", f"{type(error).__name__}: {error}")
 
 
+class Unfinished(Exception):
+    """How a job without a result tells Hydra, and through it sweepers and callbacks."""
+
+    def __init__(self, ending: Ending) -> None:
+        super().__init__(ending)
+        self.ending = ending
+
+    def __str__(self) -> str:
+        return self.ending.cause
+
+
 @dataclass
 class Job:
     record: Record
     config: dict[str, Any]
-    overrides: list[str]
     brief: bool  # a report without figures, as the sweep's report has them
-    module_folders: list[str]  # where a user's `_target_` may be
+    dataset: dict[str, Any] = field(default_factory=dict)  # its name, digest and shape
+    ids: SampleIds = field(default_factory=SampleIds)
     prepared: Path = Path()
 
     def run(self) -> Ending:
         """Never raises for a fault of the job, so that the others go on."""
-        sys.path += [folder for folder in self.module_folders if folder not in sys.path]
         try:
             # A cluster job outlives a killed sweep, and may meet its twin from the resumed one.
             with FileLock(self.record.folder / ".job.lock"):
@@ -65,6 +73,15 @@ class Job:
                 return self._compute()
         except OSError as error:
             return Ending.of(error)
+
+    def outcome(self, ending: Ending) -> float | list[float] | None:
+        """What the job returns to Hydra: the metric, or metrics, named by `objective`."""
+        if ending.state != "done":
+            raise Unfinished(ending)
+        objective, metrics = self.config["objective"], self.record.metrics
+        if isinstance(objective, list):
+            return [metrics.get(name, math.nan) for name in objective]
+        return metrics.get(objective, math.nan) if objective else None
 
     def _compute(self) -> Ending:
         self.record.started = time.time()
@@ -88,7 +105,7 @@ class Job:
         with suppress(OSError):
             self._start_folder([])
             record.state, record.finished = ending.state, time.time()
-            record.reason, record.text_columns, record.notes = ending.cause, {}, []
+            record.reason, record.text_columns, record.notes = self.ids.hide(ending.cause), {}, []
             if ending.state == "failed":
                 record.reason = f"See {ERROR} in its folder."
                 write_text(record.folder / ERROR, f"{ending.cause}\n\n{details}".strip() + "\n")
@@ -99,7 +116,7 @@ class Job:
         """Take the results of an identical job, of this sweep or another."""
         if earlier.id == self.record.id:
             self.record = earlier
-            return Ending("done") if "report.html" in earlier.files else self._report()
+            return Ending("done") if _has_current_report(earlier) else self._report()
         self.record = replace(
             self.record,
             simulated=earlier.simulated,
@@ -130,19 +147,16 @@ class Job:
             )
         record.state, record.files = "running", dict.fromkeys(names, "")
         record.save()
-        for name, content in [("config", self.config), ("overrides", self.overrides)]:
-            text = yaml.safe_dump(without_credentials(content), sort_keys=False, allow_unicode=True)
-            write_text(folder / ".hydra" / f"{name}.yaml", text)
 
     def _write(self, result: Result) -> None:
         record, folder, tables = self.record, self.record.folder, result.tables
         has_network = {"edges", "nodes"} <= tables.keys()
         names = [f"{name}.csv" for name in tables] + (["network.graphml"] if has_network else [])
-        self._start_folder([*names, "metrics.json"])
-        record.notes = [note.on_command_line() for note in result.notes]
+        self._start_folder([*names, DATASET, "metrics.json"])
+        record.notes = [self.ids.hide_note(note.on_command_line()) for note in result.notes]
         record.simulated = result.simulated
-        if named := [(sample, note.text) for note in record.notes for sample in note.samples]:
-            write_table(folder / SAMPLE_NOTES, pd.DataFrame(named, columns=["sample", "note"]))
+        self._note_samples(result)
+        write_text(folder / DATASET, json.dumps(self.dataset, indent=1, ensure_ascii=False) + "\n")
         for name, table in tables.items():
             record.text_columns[name] = write_table(folder / f"{name}.csv", table)
         if has_network:
@@ -156,6 +170,17 @@ class Job:
         # Last of the data files, so that scripts which look only for it find the others whole.
         write_text(folder / "metrics.json", json.dumps(metrics, indent=1) + "\n")
         self._finish()
+
+    def _note_samples(self, result: Result) -> None:
+        """List the ids that the results speak of, so that `nia sync` can hold them back too."""
+        named = [(sample, note.text) for note in self.record.notes for sample in note.samples]
+        places = {f"{name}.csv": self.ids.in_table(rows) for name, rows in result.tables.items()}
+        places["metrics.json"] = self.ids.find(" ".join(result.metrics))
+        places["the folder's path"] = self.ids.find(str(self.record.folder))
+        named += [(one, f"Named in {place}.") for place in places for one in sorted(places[place])]
+        if named:
+            rows = pd.DataFrame(named, columns=["sample", "note"])
+            write_table(self.record.folder / SAMPLE_NOTES, rows)
 
     def _finish(self) -> None:
         record = self.record
@@ -174,3 +199,11 @@ class Job:
             cause = f"The results are saved, but not their report ({Ending.of(error).cause})."
             return Ending("failed", cause, isinstance(error, InputError))
         return Ending("done")
+
+
+def _has_current_report(record: Record) -> bool:
+    """A change to the code that draws costs a resumed job its report, and not its results."""
+    if "report.html" not in record.files:
+        return False
+    code = [p for p in _DRAWING.rglob("*.*") if "__pycache__" not in p.parts]
+    return (record.folder / "report.html").stat().st_mtime >= max(p.stat().st_mtime for p in code)

@@ -1,136 +1,131 @@
 """Carry out a run or a sweep: check, reuse, prepare, launch, summarise, track."""
 
-import pickle
-import re
 import shutil
 import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing, suppress
-from dataclasses import replace
-from itertools import groupby
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from uuid import uuid4
 
-import pandas as pd
+from hydra.core.utils import JobReturn, configure_log
+from omegaconf import OmegaConf
 
-from nia.core.errors import NotApplicable
+from nia.core.errors import InputError
 from nia.core.parallel import budget
-from runner.config.compose import JobConfig, Request
-from runner.config.recipe import Recipe
+from runner.config import sweepers
+from runner.config.compose import Request
+from runner.config.composer import line, plain_errors, storable
+from runner.config.jobs import JobConfig, as_in_job, label_of, place
 from runner.console import Display
-from runner.execute.job import Ending, Job
-from runner.execute.launch import Launcher
-from runner.report import check_report, write_report
+from runner.execute import objective
+from runner.execute.callbacks import Callbacks
+from runner.execute.describe import Describer, data_name, varying
+from runner.execute.job import Ending, Job, Unfinished
+from runner.execute.launch import Launcher, answer_of
+from runner.execute.launch.local import failure
+from runner.execute.plan import Pantry, Plan
+from runner.execute.summary import summarise
+from runner.report import check_report
 from runner.results import folders
-from runner.results.provenance import Fingerprints, digest, public, versions
-from runner.results.record import Record, atomic, write_table
+from runner.results.provenance import Fingerprints, digest
+from runner.results.record import Record, write_text
 from runner.tracking.sync import Tracker
 
-_PREPARED = ".prepared"
+_SCRATCH = ".prepared"
 
 
 class Sweep:
     """A single run is a sweep of one job, whose folder is the job's own."""
 
-    def __init__(self, request: Request, module_folders: list[str]) -> None:
+    def __init__(self, request: Request, display: Display) -> None:
         """Checks every option of every job, and neither reads data nor writes."""
-        self.request = request
-        self.launcher = Launcher(request.launcher_name, request.launcher)
-        self.swept = _varying([job.labels for job in request.jobs])
-        self.recipes = [Recipe(job.config) for job in request.jobs]
+        self.request, self.display = request, display
+        self.fingerprints = Fingerprints()
+        self.plans = self._plans(request.jobs)
         self.settings = request.jobs[0].config
-        check_report(self.settings["report"] or {})
-        fingerprints = Fingerprints()
-        self.jobs = [
-            Job(
-                self._job_record(job, recipe, fingerprints),
-                job.config,
-                job.overrides,
-                brief=request.is_sweep and recipe.task.brief_in_sweep,
-                module_folders=module_folders,
+        self.config = request.whole()
+        with plain_errors():
+            sweeper = self.config.hydra.sweeper
+            self.directions = (
+                [] if request.is_grid else objective.directions(sweeper, self.settings)
             )
-            for job, recipe in zip(request.jobs, self.recipes, strict=True)
-        ]
+            self.callbacks = Callbacks(self.config)
+        self.swept = varying([job.labels for job in request.jobs])
+        if not request.is_grid:
+            self.swept = list(dict.fromkeys([*self.swept, *map(label_of, request.varied)]))
+        self.describer = Describer()
+        self.index = folders.by_fingerprint()
+        self.jobs: list[Job] = []
         self.endings: dict[Path, Ending] = {}
+        self.returns: list[JobReturn] = []
 
-    def run(self, display: Display) -> int:
+    def run(self) -> int:
         """Returns the exit code."""
-        request, first = self.request, self.jobs[0].record
-        fingerprint = digest([[job.record.fingerprint, job.record.config] for job in self.jobs])
-        resumable = fingerprint if request.is_sweep and not self.settings["fresh"] else None
-        shared = [first.labels[key] for key in ("task", "dataset") if key not in self.swept]
-        name = request.experiment or " ".join(shared) or "sweep"
-        with folders.claim(request.folder, re.sub(r"\W+", "_", name), resumable) as folder:
+        request = self.request
+        # Another sweeper may choose other jobs next time, which must not take these ones' folders.
+        resumes = request.is_sweep and request.is_grid and not self.settings["fresh"]
+        jobs = [[plan.fingerprint, plan.job.subdir, _kept(plan.job)] for plan in self.plans]
+        fingerprint = digest(jobs)
+        claim = folders.claim(
+            request.folder, request.is_folder_chosen, fingerprint if resumes else None
+        )
+        with claim as self.folder:
+            scratch = self.folder / _SCRATCH
+            shutil.rmtree(scratch, ignore_errors=True)  # left by a sweep that was killed
+            place(self.config, self.folder)
+            with as_in_job(self.config):
+                configure_log(self.config.hydra.hydra_logging, self.config.hydra.verbose)
+                self.launcher = Launcher(self.config, self.callbacks, scratch)
+            self.pantry = Pantry(scratch)
+            self._announce("start")
             try:
-                record = self._place(folder, name, fingerprint)
-                return self._carry_out(record, display)
+                with budget(self.launcher.cores, self.display.progress):
+                    return self._carry_out(fingerprint)
             finally:
-                shutil.rmtree(folder / _PREPARED, ignore_errors=True)
+                shutil.rmtree(scratch, ignore_errors=True)
+                self._announce("end")
 
-    def _job_record(self, job: JobConfig, recipe: Recipe, fingerprints: Fingerprints) -> Record:
-        labels = public(job.labels)
-        shown = ["nia", *self.swept] if self.request.is_sweep else ["task", "dataset", "nia"]
-        words = [_word(key, labels[key]) for key in dict.fromkeys(shown) if key in labels]
-        return Record(
-            Path(),
-            " ".join(words),
-            fingerprint=fingerprints.of(job.config, recipe.targets),
-            config=public(job.config) | {"fresh": False},
-            labels=labels,
-            inputs=fingerprints.inputs(job.config),
-            versions=versions(),
-        )
+    def _plans(self, jobs: Sequence[JobConfig]) -> list[Plan]:
+        reports = {digest(job.config["report"]): job.config["report"] for job in jobs}
+        for report in reports.values():
+            check_report(report or {})
+        return [Plan.of(job, self.fingerprints) for job in jobs]
 
-    def _place(self, folder: Path, name: str, fingerprint: str) -> Record:
-        """Give each job its folder. Returns the record of the whole."""
-        first = self.jobs[0].record
-        whole = replace(first, folder=folder, started=time.time())
-        if not self.request.is_sweep:
-            self.jobs[0].record = whole
-            return whole
-        earlier = folders.stored(folder)
-        if earlier and earlier.fingerprint == fingerprint:  # the same id updates its MLflow run
-            whole = replace(whole, id=earlier.id, started=earlier.started)
-        for number, job in enumerate(self.jobs):
-            job.record = replace(job.record, folder=folder / str(number), id=f"{whole.id}-{number}")
-        over = (
-            f" over {', '.join(self.swept)}" if self.swept and not self.request.experiment else ""
-        )
-        return replace(
-            whole,
-            name=name + over,
-            fingerprint=fingerprint,
-            labels={key: value for key, value in first.labels.items() if key not in self.swept},
-            swept=self.swept,
-            job_folders=[job.record.folder.name for job in self.jobs],
-            inputs={k: v for job in self.jobs for k, v in job.record.inputs.items()},
-            files={},
-            text_columns={},
-        )
+    def _announce(self, moment: str) -> None:
+        event = f"on_{'multirun' if self.request.is_sweep else 'run'}_{moment}"
+        details: dict[str, object] = {
+            "config": self.config,
+            "config_name": self.request.composer.name,
+        }
+        if event == "on_run_end":
+            never_ran = failure(RuntimeError("The run stopped before its job had ended."))
+            details["job_return"] = next(iter(self.returns), never_ran)
+        self.callbacks.notify(event, **details)
 
-    def _carry_out(self, record: Record, display: Display) -> int:
-        reusable = {job.record.folder: found for job in self.jobs if (found := self._finished(job))}
-        with budget(self.launcher.cores, display.progress):
-            refused = dict(self._prepare(record.folder, skip=set(reusable)))
-        if len(refused) == len(self.jobs):
-            raise next(iter(refused.values()))
+    def _carry_out(self, fingerprint: str) -> int:
+        request, display = self.request, self.display
+        earlier = folders.stored(self.folder) if request.is_sweep else None
+        self.is_resumed = earlier is not None
+        self.id = earlier.id if earlier else uuid4().hex  # the same id updates its MLflow run
+        jobs = self._prepare(self.plans, 0)
+        if all(plan.refusal for plan in self.plans):
+            raise self.plans[0].refusal or AssertionError
+        record = self._whole(jobs, fingerprint) if request.is_sweep else jobs[0].record
+        record.started = earlier.started if earlier else time.time()
         record.save()
-        with Tracker(self.settings["tracking"], record, display) as tracker:
-            if self.request.is_sweep:  # now, so that a killed sweep's results are found too
-                for entry in (record, *(job.record for job in self.jobs)):
-                    if entry.folder not in reusable:
-                        folders.by_fingerprint.add(entry.fingerprint, entry)
+        self.record = record
+        with Tracker(
+            self.settings["tracking"], record, lambda: self.pantry.ids, display
+        ) as self.tracker:
             try:
-                display.start(len(self.jobs), len(reusable))
-                with closing(self._endings(record, reusable, refused, display)) as endings:
-                    for job, ending in endings:
-                        self.endings[job.record.folder] = ending
-                        display.job_ended(job.record.name)
-                        if self.request.is_sweep:
-                            folders.by_fingerprint.add(job.record.fingerprint, job.record)
-                            tracker.job_ended(job.record.folder)
-                if self.request.is_sweep:
-                    self._summarise(record)
+                stop = self._sweep(jobs)
+                if request.is_sweep:
+                    summarise(
+                        record,
+                        [(j.record, self.endings[j.record.folder]) for j in self.jobs],
+                        bool(stop),
+                    )
             except BaseException:
                 with suppress(OSError):
                     Record.load(record.folder).interrupt()
@@ -144,99 +139,132 @@ class Sweep:
                 ]
                 finished = folders.stored(record.folder) or record
                 display.results(finished, failures)
-        display.next_steps(finished, tracker.command)
-        if self.request.is_sweep:
-            return int(any(ending.state == "failed" for _, ending in failures))
+        display.next_steps(finished, self.tracker.command)
+        objective.require_measured(self.settings, finished.jobs or [finished])
+        if stop:
+            display.error(stop)
+        if request.is_sweep:
+            return int(bool(stop) or any(ending.state == "failed" for _, ending in failures))
         return max((2 if ending.users_to_fix else 1 for _, ending in failures), default=0)
 
-    def _finished(self, job: Job) -> Record | None:
+    def _prepare(self, plans: Sequence[Plan], first: int) -> list[Job]:
+        is_sweep = self.request.is_sweep
+        for plan in plans if is_sweep else ():
+            folder = self.folder / plan.job.subdir
+            if folder.exists() and not self.is_resumed:
+                folders.refuse_results(folder, None)
+            plan.earlier = None if self.settings["fresh"] else self._finished(plan, folder)
+        self.pantry.supply(plans)
+        ids, jobs = self.pantry.ids, []
+        for number, plan in enumerate(plans, first):
+            folder = self.folder / plan.job.subdir
+            record = self.describer.record(plan, folder, self.swept if is_sweep else None, ids)
+            record.id = f"{self.id}-{number}" if is_sweep else self.id
+            dataset = plan.dataset | {"name": data_name(plan, ids)}
+            brief = is_sweep and plan.recipe.task.brief_in_sweep
+            jobs.append(Job(record, plan.job.config, brief, dataset, ids, plan.prepared))
+        return jobs
+
+    def _finished(self, plan: Plan, folder: Path) -> Record | None:
         """A whole result of this very job: in its own folder, or in another sweep's."""
-        if not self.request.is_sweep or self.settings["fresh"]:
-            return None
-        fingerprint = job.record.fingerprint
-        for found in (folders.stored(job.record.folder), folders.by_fingerprint.get(fingerprint)):
-            if found and found.fingerprint == fingerprint and found.is_whole():
+        for found in (folders.stored(folder), self.index.get(plan.fingerprint)):
+            if found and found.fingerprint == plan.fingerprint and found.is_whole():
                 return found
         return None
 
-    def _prepare(self, folder: Path, skip: set[Path]) -> Iterator[tuple[Path, Exception]]:
-        """Read or simulate each dataset once for all its jobs. Yields the jobs that cannot run.
+    def _whole(self, jobs: Sequence[Job], fingerprint: str) -> Record:
+        first = next(j.record for j, plan in zip(jobs, self.plans, strict=True) if not plan.refusal)
+        labels = {key: value for key, value in first.labels.items() if key not in self.swept}
+        data = {job.dataset["name"] for job in jobs}
+        words = [self.request.experiment or labels.get("task", "sweep")]
+        words += [*data] if len(data) == 1 else []
+        words += ["over", ", ".join(self.swept)] if self.swept else []
+        return Record(
+            self.folder,
+            " ".join(words),
+            id=self.id,
+            fingerprint=fingerprint,
+            config=first.config | ({"direction": self.directions} if self.directions else {}),
+            labels=labels,
+            swept=self.swept,
+            job_folders=[plan.job.subdir for plan in self.plans if self.request.is_grid],
+            inputs={path: sha for job in jobs for path, sha in job.record.inputs.items()},
+            versions=first.versions,
+        )
 
-        Data that cannot be read fail their own jobs. An impossible value stops the whole sweep.
-        """
-        pairs = zip(self.recipes, self.jobs, strict=True)
-        todo = sorted((p for p in pairs if p[1].record.folder not in skip), key=_inputs_key)
-        source_key, source = None, None
-        for key, group in groupby(todo, _inputs_key):
-            members = list(group)
-            first = members[0][0]
-            try:
-                if source is None or source_key != first.source_key:
-                    source_key, source = first.source_key, None  # frees the last one first
-                    source = first.load()
-                inputs = first.prepare(source)
-            except Exception as error:
-                yield from ((job.record.folder, error) for _, job in members)
-                continue
-            prepared = (folder / _PREPARED / digest(key)).resolve()
-            with atomic(prepared) as partial:
-                partial.write_bytes(pickle.dumps(inputs))
-            for recipe, job in members:
-                job.prepared = prepared
-                try:
-                    recipe.task.check(recipe.study(inputs))
-                except NotApplicable as error:
-                    yield job.record.folder, error
+    def _sweep(self, jobs: list[Job]) -> str | None:
+        """Run every job. Returns why the sweeper gave up, if it did."""
+        request = self.request
+        if request.is_sweep:
+            whole = OmegaConf.to_yaml(storable(request.whole()))
+            write_text(self.folder / "multirun.yaml", whole)
+            self.index.add(self.record.fingerprint, self.record)
+        if request.is_grid:
+            self.pantry.release()
+            self.display.start(len(jobs), sum(bool(plan.earlier) for plan in self.plans))
+            size = self.config.hydra.sweeper.get("max_batch_size") or len(jobs)
+            for first in range(0, len(jobs), size):
+                self._launch(self.plans[first : first + size], jobs[first : first + size], first)
+            return None
+        self.display.start(self.config.hydra.sweeper.get("n_trials"), 0)
+        loader = request.composer.loader
+        try:
+            sweeper = sweepers.relayed(
+                self.config, loader, request.job, self._batch, self.callbacks
+            )
+            sweeper.sweep(list(map(line, request.arguments)))
+        except (InputError, OSError):
+            raise
+        except Unfinished:
+            return (
+                "The sweeper stopped at a job without a result. With Optuna, "
+                "hydra.sweeper.max_failure_rate=1 goes on."
+            )
+        except Exception as error:
+            return f"The sweeper stopped: {type(error).__name__}: {error}"
+        return None
 
-    def _endings(
-        self,
-        record: Record,
-        reusable: dict[Path, Record],
-        refused: dict[Path, Exception],
-        display: Display,
-    ) -> Generator[tuple[Job, Ending]]:
-        waiting = []
-        for job in self.jobs:
-            folder = job.record.folder
-            if folder in refused:
-                yield job, job.refuse(refused[folder])
-            elif folder in reusable:
-                yield job, job.reuse(reusable[folder])
+    def _batch(self, overrides: Sequence[Sequence[str]], first: int) -> list[JobReturn]:
+        """The jobs that a sweeper has just chosen."""
+        first = len(self.jobs)
+        plans = self._plans(self.request.batch(overrides, first))
+        labels = [job.record.labels for job in self.jobs] + [plan.job.labels for plan in plans]
+        self.swept += [key for key in varying(labels) if key not in self.swept]
+        jobs = self._prepare(plans, first)
+        self.record.job_folders = [*(self.record.job_folders or []), *(p.job.subdir for p in plans)]
+        self.record.save()
+        self._launch(plans, jobs, first)
+        objective.require_measured(self.settings, Record.load(self.folder).jobs)
+        return self.returns[first:]
+
+    def _launch(self, plans: Sequence[Plan], jobs: Sequence[Job], first: int) -> None:
+        self.jobs += jobs
+        returns, parcelled = {}, {}
+        for plan, job in zip(plans, jobs, strict=True):
+            subdir, config = plan.job.subdir, plan.job.for_hydra(self.folder)
+            if plan.earlier:
+                end = partial(job.reuse, plan.earlier)
+            elif plan.refusal:
+                end = partial(job.refuse, plan.refusal)
             else:
-                waiting.append(job)
-        if waiting:
-            is_sweep = self.request.is_sweep
-            yield from self.launcher.run(waiting, record.folder, display.progress, is_sweep)
-
-    def _summarise(self, record: Record) -> None:
-        rows = []
-        for job in self.jobs:
+                parcelled[subdir] = job, self.launcher.parcels.put(job, config)
+                if self.request.is_sweep:  # now, so that a killed sweep's results are found too
+                    self.index.add(job.record.fingerprint, job.record)
+                continue
+            returns[subdir] = self.launcher.settle(job, config, end, self._ended)
+        if parcelled:
+            returns |= self.launcher.run(parcelled, first, self._ended)
+        for plan, job in zip(plans, jobs, strict=True):
             ending = self.endings[job.record.folder]
-            found = folders.stored(job.record.folder) or job.record
-            head = {"job": job.record.folder.name} | job.record.labels
-            rows.append(head | {"state": ending.state, "reason": found.reason} | found.metrics)
-            record.simulated |= found.simulated
-        summary = pd.DataFrame(rows)
-        record.text_columns["summary"] = write_table(record.folder / "summary.csv", summary)
-        record.add_files(["summary.csv"])
-        record.state = "failed" if (summary["state"] == "failed").any() else "done"
-        record.finished = time.time()
-        record.add_files(write_report(record))
-        record.save()
+            self.returns.append(returns.get(plan.job.subdir) or answer_of(job, ending))
+
+    def _ended(self, job: Job, ending: Ending) -> None:
+        self.endings[job.record.folder] = ending
+        self.display.job_ended(job.record.name)
+        if self.request.is_sweep:
+            self.index.add(job.record.fingerprint, job.record)
+            self.tracker.job_ended(job.record.folder)
 
 
-def _inputs_key(pair: tuple[Recipe, Job]) -> str:
-    return pair[0].inputs_key
-
-
-def _varying(labels: Sequence[dict[str, Any]]) -> list[str]:
-    keys = dict.fromkeys(key for job in labels for key in job)
-    return [key for key in keys if len({str(job.get(key)) for job in labels}) > 1]
-
-
-def _word(key: str, value: Any) -> str:
-    """A label in a run's name: `clr_mi`, `n=200`, `noise=0.1`."""
-    if key in ("task", "dataset", "nia", "simulator", "cutoff_rule"):
-        return str(value)
-    short = "n" if key == "task.n_samples" else key.rpartition(".")[2]
-    return f"{short}={Path(value).name if key.endswith('path') else value}"
+def _kept(job: JobConfig) -> dict[str, object]:
+    return job.config | {"fresh": False}

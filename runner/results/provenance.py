@@ -1,48 +1,28 @@
-"""What a result depends on (config, input files, code), and what of that may be published."""
+"""What a result depends on: config, input files, code and libraries."""
 
 import ast
 import hashlib
 import json
 import os
 import platform
-import re
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from nia import __version__
+from runner.config.trees import Tree, options
 from runner.results.record import checksum
 
 _OURS = ("nia", "runner")
-_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "libroadrunner")
-_NOT_RESULTS = ("tracking", "fresh", "report")
-_CREDENTIALS = re.compile(
-    r"(?<=://)[^/\s]*(?=@)|(?:(?<=password=)|(?<=pwd=)|(?<=token=)|(?<=secret=))[^&;\s]+", re.I
-)
-HIDDEN = "***"
-
-
-def without_credentials(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: without_credentials(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [without_credentials(item) for item in value]
-    return _CREDENTIALS.sub(HIDDEN, value) if isinstance(value, str) else value
-
-
-def public(value: Any, key: str = "") -> Any:
-    """A config without credentials or sample ids, which stand in options named `*_ids`."""
-    if key.endswith("_ids") and value:
-        return HIDDEN
-    if isinstance(value, dict):
-        return {name: public(item, str(name)) for name, item in value.items()}
-    if isinstance(value, list):
-        return [public(item) for item in value]
-    return without_credentials(value)
+_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "libroadrunner", "mummichog", "pygoslin")
+_NOT_RESULTS = ("tracking", "fresh", "report", "objective")
+# The runner's part in a result. The rest of it only schedules, draws and logs.
+_WRITERS = ("config/build.py", "config/recipe.py", "execute/job.py", "results/record.py")
 
 
 def digest(value: Any) -> str:
@@ -51,8 +31,11 @@ def digest(value: Any) -> str:
 
 @cache
 def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in _LIBRARIES}
-    return {"python": platform.python_version(), "nia": __version__} | libraries
+    found = {"python": platform.python_version(), "nia": __version__}
+    for name in _LIBRARIES:
+        with suppress(PackageNotFoundError):  # some machines have no wheel of libroadrunner
+            found[name] = version(name)
+    return found
 
 
 class Fingerprints:
@@ -67,7 +50,10 @@ class Fingerprints:
         return {str(path): self._checksum(path) for path in _named_files(_decisive(config))}
 
     def of(self, config: dict[str, Any], targets: Iterable[Callable[..., Any]]) -> str:
-        packages = {str(target.__module__).partition(".")[0] for target in targets}
+        # A partial, or what a factory made, does not know the module in which it is named.
+        modules = [option.target for option in options(_decisive(config))]
+        modules += [str(getattr(target, "func", target).__module__) for target in targets]
+        packages = set(map(_package, modules))
         code = [self._code(package) for package in ["nia", *sorted(packages - set(_OURS))]]
         return digest([_decisive(config), self.inputs(config), code, versions()])
 
@@ -80,23 +66,26 @@ def _decisive(config: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in config.items() if key not in _NOT_RESULTS}
 
 
-def _named_files(value: Any, key: str = "") -> Iterator[Path]:
-    if isinstance(value, dict):
-        for name, item in value.items():
-            yield from _named_files(item, str(name))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _named_files(item, key)
-    elif isinstance(value, str) and value:
-        path = Path(os.path.expanduser(value))  # noqa: PTH111 (never raises)
+def _named_files(config: Tree) -> Iterator[Path]:
+    """Every file that an option names, and those in a folder that it may mean as a path."""
+    for option in options(config):
+        if not isinstance(option.value, str) or not option.value:
+            continue
+        path = Path(os.path.expanduser(option.value))  # noqa: PTH111 (never raises)
         if os.access(path, os.R_OK):
-            inside = sorted(path.iterdir()) if key.endswith("path") and path.is_dir() else [path]
+            # A user's own component need not declare that it takes a path.
+            is_path = option.admits(Path) or _package(option.target) not in _OURS
+            inside = sorted(path.iterdir()) if is_path and path.is_dir() else [path]
             yield from filter(Path.is_file, inside)
+
+
+def _package(name: str) -> str:
+    return name.partition(".")[0]
 
 
 def _our_files() -> list[Path]:
     root = Path(__file__).parents[2]
-    files = sorted(path for package in _OURS for path in (root / package).rglob("*"))
+    files = [*sorted((root / "nia").rglob("*")), *(root / "runner" / name for name in _WRITERS)]
     return [path for path in files if path.is_file() and "__pycache__" not in path.parts]
 
 
@@ -124,9 +113,9 @@ def _imports(path: Path) -> Iterator[str]:
         return
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
+            yield from (_package(alias.name) for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            yield node.module.partition(".")[0]
+            yield _package(node.module)
 
 
 def _is_installed(path: Path) -> bool:

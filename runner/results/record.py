@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 FORMAT = 1
 STATUS = "status.json"
+DATASET = "dataset.json"
 State = Literal["running", "done", "skipped", "failed", "interrupted"]
 
 
@@ -135,9 +136,17 @@ class Record:
 
     @property
     def metrics(self) -> dict[str, float]:
-        if not self.files.get("metrics.json"):
+        return self._read("metrics.json")
+
+    @property
+    def dataset(self) -> dict[str, Any]:
+        """The name, digest and shape of the data as read."""
+        return self._read(DATASET)
+
+    def _read(self, name: str) -> dict[str, Any]:
+        if not self.files.get(name):
             return {}
-        return dict(json.loads((self.folder / "metrics.json").read_text(encoding="utf-8")))
+        return dict(json.loads((self.folder / name).read_text(encoding="utf-8")))
 
     def table(self, name: str, most: int | None = None) -> "pd.DataFrame | None":
         """A result table with its names exactly as they were, or None if the run has none."""

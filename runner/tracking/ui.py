@@ -5,25 +5,35 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
+from pathlib import Path
 
 from nia.core.errors import require
 from runner.console import Display
-from runner.results.provenance import without_credentials
+from runner.results.privacy import without_credentials
+from runner.results.record import Record
+from runner.tracking import views
 from runner.tracking.store import ENVIRONMENT, Store
+from runner.tracking.sync import catch_up, store_of
 
 HOST = "127.0.0.1"
 _USUAL_PORT = 5000
 
 
-def serve(store: Store, port: int | None, display: Display) -> int:
+def serve(
+    paths: Sequence[Path], tracking: dict[str, str], port: int | None, display: Display
+) -> int:
+    """Open on the run or sweep in the folder given, or else on the latest."""
+    require(len(paths) <= 1, "Name one folder: nia ui DIR.")
+    record = Record.load(paths[0]) if paths else None
+    store = store_of((record.config.get("tracking", {}) if record else {}) | tracking)
     require(
-        store.file is None or store.file.exists(),
-        f"There is no MLflow store at {store.file}. Run something first, or give tracking.uri.",
+        store.path is None or store.path.exists(),
+        f"There is no MLflow store at {store.path}. Run something first, or give tracking.uri.",
     )
-    # Without the query, MLflow opens on its view for language models.
-    page = f"/#/experiments/{store.experiment_id}/runs?workflowType=machine_learning"
+    pages = _pages(store, record)
     if store.uri.startswith(("http://", "https://")):
-        display.say(f"The runs table: {without_credentials(store.uri).rstrip('/')}{page}")
+        display.say(_links(without_credentials(store.uri).rstrip("/"), pages))
         return 0
     require(port is None or _free(port), f"Port {port} cannot be used. Choose another with --port.")
     port = port or _free(_USUAL_PORT) or _free(0)
@@ -43,12 +53,27 @@ def serve(store: Store, port: int | None, display: Display) -> int:
             while server.poll() is None and not _answers(port):
                 time.sleep(0.2)
             if server.poll() is None:
-                display.say(f"The runs table: http://{HOST}:{port}{page}\nCtrl-C stops the server.")
+                display.say(_links(f"http://{HOST}:{port}", pages) + "\nCtrl-C stops the server.")
             return server.wait()
         except KeyboardInterrupt:
             return 0
         finally:
             server.terminate()
+
+
+def _pages(store: Store, record: Record | None) -> dict[str, str]:
+    if record and not store.find(record):
+        catch_up(store, record.folder)
+    record = record or views.latest(store)
+    everything = views.of_all(store, record)
+    if not record or record.job_folders is None or not (run := store.find(record)):
+        return {"The runs table": everything}
+    sweep = views.of_sweep(store, record, run.info.run_id)
+    return {f"The runs table of {record.name}": sweep, "All runs": everything}
+
+
+def _links(server: str, pages: dict[str, str]) -> str:
+    return "\n".join(f"{title}: {server}{page}" for title, page in pages.items())
 
 
 def _free(port: int) -> int:

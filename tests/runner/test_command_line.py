@@ -9,7 +9,6 @@ import yaml
 
 from runner.config import catalogue
 from runner.config.compose import compose
-from runner.config.overrides import parse
 from runner.results.record import Record
 
 BARE = ["report=none"]
@@ -72,7 +71,6 @@ def test_metrics_that_need_a_reference_are_left_out(nia, small_table, tmp_path):
         ("nia=pearsn", "Did you mean 'pearson'?"),
         ("datset=aa", "Did you mean 'dataset'?"),
         ("task=benchmark task.repetition=3", "Did you mean 'task.repetitions'?"),
-        ("+typo=1", "Unknown option 'typo'"),
         ("+nia.typo=1", "Unknown option 'nia.typo'"),
         ("+tracking.url=x", "Did you mean 'tracking.uri'?"),
         ("-m nia=pearson,mi nia.trees=5", "Unknown option 'nia.trees'"),
@@ -92,6 +90,25 @@ def test_metrics_that_need_a_reference_are_left_out(nia, small_table, tmp_path):
         ("hydra.launcher.n_jobs=0", "n_jobs must be 1 or more"),
         ("hydra/launcher=cloud", "Choose from"),
         ("nia._target_=no.such", "cannot load 'no.such'"),
+        ("-m hydra.launcher.n_jobs=1,2", "cannot sweep over its own settings"),
+        ("-m seed=0,1 hydra.sweep.subdir=same", "the same folder"),
+        ("-m seed=0,1 hydra.sweep.subdir=../${seed}", "not one of its own"),
+        ("-m seed=0,1 hydra.sweep.dir=outputs/${seed}", "hydra.sweep.dir differs"),
+        ("-m tracking.experiment=a,b", "tracking.experiment differs"),
+        ("-m seed=range(0,0)", "sweeps over nothing"),
+        ("-m cutoff.level=interval(0,1)", "does not support sweep type"),
+        ("-m hydra/launcher=joblib hydra.sweep.subdir=${hydra.job.id}", "Use hydra.job.num"),
+        ("hydra/sweeper=optuna", "such as objective=aupr"),
+        ("hydra/sweeper=optuna objective=aupr", "Set it to maximize"),
+        ("experiment=tune nia.kep=interval(0,1)", "Did you mean 'nia.keep'?"),
+        ("+hydra.launcher.typo=1", "typo"),
+        ("+hydra.callbacks.mine._target_=no.Such", "no.Such"),
+        ("+cutoff._partial_=true", "_partial_ cannot be followed"),
+        ("~dataset.path", "dataset.path"),
+        ("nia=null", "must be a string"),
+        ("--resolve", "goes with --cfg"),
+        ("--experimental-rerun x", "--experimental-rerun"),
+        ("--config-name nowhere", "nowhere"),
         ("lst", "neither a command nor an override"),
         ("--config-dir nowhere", "is not a folder"),
     ],
@@ -115,10 +132,18 @@ def test_paths_work_as_typed(nia, small_table, tmp_path, name):
     assert metrics(tmp_path / folder)["n_samples"] == 40
 
 
-def test_sweep_grammar():
-    assert [o.value for o in parse("a=range(1,4)")] == [1, 2, 3]
-    assert [o.value for o in parse("a=[x,'y z'],[]")] == [["x", "y z"], []]
-    assert [o.value for o in parse("a=NO,007,null")] == ["NO", "007", None]
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("range(1,4)", [1, 2, 3]),
+        ("[x,'y z'],[]", [["x", "y z"], []]),
+        ("NO,007,null", ["NO", "007", None]),
+        ("β (1)", ["β (1)"]),
+    ],
+)
+def test_sweep_grammar(typed, values):
+    (request,) = compose([f"+a={typed}"], [], multirun=True)
+    assert [job.config["a"] for job in request.jobs] == values
 
 
 def test_results_are_never_overwritten(nia, small_table, tmp_path):

@@ -143,7 +143,7 @@ def test_a_run_is_logged_whole_but_without_sample_ids(nia, small_table, tmp_path
     table = pd.read_csv(tmp_path / "data.csv")
     table.iloc[3, 1:5] = None  # dropped, and so named in a local file
     table.to_csv(tmp_path / "data.csv", index=False)
-    nia(*small_table, "tracking.uri=store/m.db", "hydra.run.dir=out")
+    nia(*small_table, "nia=genenet", "tracking.uri=store/m.db", "hydra.run.dir=out")
     by_id = [
         "+preprocess._target_=nia.preprocess.select_samples",
         "+preprocess.drop_ids=[PATIENT003]",
@@ -151,7 +151,7 @@ def test_a_run_is_logged_whole_but_without_sample_ids(nia, small_table, tmp_path
     nia(*small_table, "tracking.uri=store/m.db", "preprocess=none", *by_id, "report=none")
     assert "PATIENT003" in (tmp_path / "out/sample_notes.csv").read_text()
     record, run = Record.load(tmp_path / "out"), runs(tmp_path / "store/m.db")[-1]
-    assert run.info.run_name == "infer table genenet"
+    assert run.info.run_name == "infer data genenet"
     assert run.data.metrics == record.metrics
     assert {"nia": "genenet", "cutoff.level": "0.05"}.items() <= run.data.params.items()
     artifacts = tmp_path / "store/mlartifacts" / run.info.run_id / "artifacts"

@@ -24,7 +24,8 @@ def test_a_sweep_of_every_released_format_opens(nia, tmp_path, version):
     store = Store("m.db", "nia")
     runs = {run.info.run_name: run for run in store.client.search_runs([store.experiment_id])}
     assert len(runs) == 5
-    assert runs["pcor n=20"].data.metrics == json.loads((folder / "3/metrics.json").read_text())
+    stored = json.loads((folder / "3/metrics.json").read_text())
+    assert runs["pcor n=20"].data.metrics == stored
 
 
 @pytest.mark.parametrize("task", ["infer", "compare", "plan", "robustness", "pathways"])
@@ -37,7 +38,9 @@ def test_a_run_of_every_task_opens(nia, tmp_path, task):
     nia("sync", folder, "tracking.uri=m.db")
     store = Store("m.db", "nia")
     (run,) = store.client.search_runs([store.experiment_id])
-    assert run.data.metrics == before.metrics
+    curves = {name for name in run.data.metrics if "_by_" in name}
+    assert {k: v for k, v in run.data.metrics.items() if k not in curves} == before.metrics
+    assert bool(curves) == (task in ("plan", "robustness", "pathways"))
 
 
 @pytest.mark.parametrize(

@@ -2,31 +2,125 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from multiprocessing.util import Finalize
 from typing import Any
 
-from nia.core.parallel import Progress, budget
-from runner.execute.job import Ending, Job
+import cloudpickle
+from hydra.core.singleton import Singleton
+from hydra.core.utils import JobReturn, JobStatus, configure_log, run_job
+from hydra.types import HydraContext, RunMode, TaskFunction
+from omegaconf import DictConfig, OmegaConf
+
+from nia.core.errors import require
+from nia.core.parallel import available_cores, budget, report
 
 _context = multiprocessing.get_context("spawn")  # forking is unsafe once threads have run
 
 
+class WorkerDied(Exception):
+    pass
+
+
+def failure(error: Exception) -> JobReturn:
+    answer = JobReturn(status=JobStatus.FAILED)
+    answer.return_value = error
+    return answer
+
+
+def cores_of(n_jobs: object) -> int:
+    if n_jobs in (None, -1):
+        return available_cores()
+    require(
+        isinstance(n_jobs, int) and n_jobs >= 1,
+        f"hydra.launcher.n_jobs must be 1 or more, or null for every core, not {n_jobs}.",
+    )
+    return int(str(n_jobs))
+
+
+@dataclass
+class _Task:
+    context: HydraContext
+    function: TaskFunction
+    config: DictConfig
+
+    def run(self, overrides: Sequence[str], number: int) -> JobReturn:
+        config = self.context.config_loader.load_sweep_config(self.config, list(overrides))
+        # A resumed sweep launches only some of its jobs, which keep their numbers.
+        if config.hydra.mode != RunMode.RUN and OmegaConf.is_missing(config.hydra.job, "num"):
+            config.hydra.job.num = config.hydra.job.id = number
+        return run_job(self.function, config, "hydra.sweep.dir", "hydra.sweep.subdir", self.context)
+
+
+class Pool:
+    """Its workers serve one batch after another, and end with it."""
+
+    def __init__(
+        self, context: HydraContext, function: TaskFunction, config: DictConfig, n_jobs: int | None
+    ) -> None:
+        self.task, self.cores = _Task(context, function, config), cores_of(n_jobs)
+        self.idle: list[_Worker] = []
+        self.threads: Any = None  # for each job; it grows as the last ones free their cores
+
+    def run(self, batch: Sequence[Sequence[str]], first: int) -> list[JobReturn]:
+        settings = self.task.config.hydra
+        jobs = list(enumerate(batch, first))
+        if self.cores > 1 and settings.mode != RunMode.RUN:
+            answers = self._in_workers(jobs)
+            return [answers[number] for number, _ in jobs]
+        returns = [self.task.run(overrides, number) for number, overrides in jobs]
+        configure_log(settings.hydra_logging, settings.verbose)
+        return returns
+
+    def _in_workers(self, jobs: Sequence[tuple[int, Sequence[str]]]) -> dict[int, JobReturn]:
+        waiting, answers = deque(jobs), {}
+        busy: dict[Any, tuple[_Worker, int]] = {}
+        if self.threads is None:
+            self.threads = _context.RawValue("i", 1)
+        try:
+            while waiting or busy:
+                self.threads.value = self.cores // min(self.cores, len(busy) + len(waiting))
+                while waiting and len(busy) < self.cores:
+                    worker = self.idle.pop() if self.idle else _Worker(self.task, self.threads)
+                    try:
+                        worker.connection.send(waiting[0])
+                        busy[worker.connection] = worker, waiting.popleft()[0]
+                    except BrokenPipeError:  # it died between jobs
+                        worker.stop()
+                for connection in wait(list(busy)):
+                    worker, number = busy[connection]
+                    try:
+                        message = worker.connection.recv()
+                    except (EOFError, ConnectionError):
+                        message = failure(WorkerDied(worker.cause_of_death()))
+                    if isinstance(message, JobReturn):
+                        answers[number], message = message, (1, 1)
+                        del busy[connection]
+                        self.idle += [worker] if worker.process.is_alive() else []
+                    report(f"Job {number}", *message)
+        finally:
+            for worker, _ in busy.values():
+                worker.stop()
+        return answers
+
+
 class _Worker:
-    def __init__(self, threads: Any) -> None:
+    def __init__(self, task: _Task, threads: Any) -> None:
         self.connection, theirs = _context.Pipe()
-        self.process = _context.Process(target=_serve, args=(theirs, threads))
+        # cloudpickle, as in Hydra's own launchers, since resolvers are closures.
+        state = cloudpickle.dumps((task, Singleton.get_state()))
+        self.process = _context.Process(target=_serve, args=(theirs, state, threads))
         self.process.start()
         theirs.close()
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.join()
-        self.connection.close()
+        self.stop = Finalize(self, _stop, (self.process, self.connection), exitpriority=0)
 
     def cause_of_death(self) -> str:
         self.process.join()
@@ -37,48 +131,17 @@ class _Worker:
         return f"The worker process was killed by {signal.Signals(-code).name}.{hint}"
 
 
-def run_in_workers(
-    jobs: Sequence[Job], cores: int, progress: Progress
-) -> Iterator[tuple[Job, Ending]]:
-    waiting = deque(jobs)
-    threads = _context.RawValue("i", 1)  # for each job; it grows as the last ones free their cores
-    idle: list[_Worker] = []
-    busy: dict[Any, tuple[_Worker, Job]] = {}
-    ended: list[tuple[Job, Ending]] = []
-    try:
-        while waiting or busy:
-            threads.value = cores // min(cores, len(busy) + len(waiting))
-            while waiting and len(busy) < cores:
-                worker = idle.pop() if idle else _Worker(threads)
-                try:
-                    worker.connection.send(waiting[0])
-                    busy[worker.connection] = worker, waiting.popleft()
-                except BrokenPipeError:  # it died between jobs
-                    worker.stop()
-            yield from ended  # only now, so that no worker waits for the caller
-            ended = []
-            for connection in wait(list(busy)):
-                worker, job = busy[connection]
-                try:
-                    message = worker.connection.recv()
-                except (EOFError, ConnectionError):
-                    ended.append((job, job.end(Ending("failed", worker.cause_of_death()))))
-                    del busy[connection]
-                    continue
-                if isinstance(message, Ending):
-                    ended.append((job, message))
-                    idle.append(busy.pop(connection)[0])
-                else:
-                    progress(job.record.name, *message)
-        yield from ended
-    finally:
-        for worker in [*idle, *(worker for worker, _ in busy.values())]:
-            worker.stop()
+def _stop(process: BaseProcess, connection: Connection) -> None:
+    process.kill()
+    process.join()
+    connection.close()
 
 
-def _serve(connection: Connection, threads: Any) -> None:
+def _serve(connection: Connection, state: bytes, threads: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent, which stops us
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    task, singletons = pickle.loads(state)
+    Singleton.set_state(singletons)
     last_sent = 0.0
 
     def progress(label: str, done: int, total: int) -> None:
@@ -89,12 +152,16 @@ def _serve(connection: Connection, threads: Any) -> None:
 
     while True:
         try:
-            job: Job = connection.recv()
+            number, overrides = connection.recv()
         except EOFError:
             return
         last_sent = time.monotonic()
         with budget(lambda: int(threads.value), progress):
-            connection.send(job.run())
+            try:
+                answer = task.run(overrides, number)
+            except Exception as error:  # outside the task, as when the disk is full
+                answer = failure(error)
+        connection.send_bytes(cloudpickle.dumps(answer))
 
 
 def _end_with_parent() -> None:

@@ -1,0 +1,68 @@
+"""Any Hydra sweeper, with its batches of jobs handed to a function instead of a launcher."""
+
+import copy
+from collections.abc import Callable, Sequence
+from tempfile import TemporaryDirectory
+from typing import Any, cast
+
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.config_store import ConfigStore
+from hydra.core.plugins import Plugins
+from hydra.core.utils import JobReturn
+from hydra.plugins.sweeper import Sweeper
+from hydra.types import HydraContext
+from omegaconf import DictConfig, OmegaConf, open_dict
+
+from hydra_plugins.nia_launchers import Batch, Launch, Relay
+
+
+class _Loader:
+    """Hydra's loader, but for the configs of jobs."""
+
+    def __init__(self, loader: ConfigLoader, job: Callable[[list[str]], DictConfig]) -> None:
+        self.loader, self.job = loader, job
+
+    def load_sweep_config(self, master_config: DictConfig, sweep_overrides: list[str]) -> Any:
+        return self.job(sweep_overrides)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.loader, name)
+
+
+def relayed(
+    config: DictConfig,
+    loader: ConfigLoader,
+    job: Callable[[list[str]], DictConfig],
+    launch: Launch,
+    callbacks: Any = None,
+) -> Sweeper:
+    """The sweeper that `config` names. `job` composes a job's config from its overrides."""
+    config = copy.deepcopy(config)
+    with open_dict(config):
+        config.hydra.launcher = {"_target_": f"{Relay.__module__}.{Relay.__name__}"}
+    context = HydraContext(cast(ConfigLoader, _Loader(loader, job)), callbacks)
+    return Plugins.instance().instantiate_sweeper(
+        hydra_context=context, task_function=cast(Any, launch), config=config
+    )
+
+
+def is_basic(sweeper: DictConfig) -> bool:
+    return bool(sweeper._target_ == _basic()._target_)
+
+
+def grid(arguments: Sequence[str], loader: ConfigLoader) -> list[list[str]]:
+    """The overrides of each job, from a dry run of Hydra's basic sweeper."""
+    jobs: list[list[str]] = []
+
+    def note(batch: Batch, first: int) -> list[JobReturn]:
+        jobs.extend(map(list, batch))
+        return []
+
+    with TemporaryDirectory() as scratch:  # it writes before it launches
+        config = OmegaConf.create({"hydra": {"sweeper": _basic(), "sweep": {"dir": scratch}}})
+        relayed(config, loader, lambda _: config, note).sweep(list(arguments))
+    return jobs
+
+
+def _basic() -> DictConfig:
+    return ConfigStore.instance().load("hydra/sweeper/basic.yaml").node

@@ -1,0 +1,50 @@
+"""The jobs of a sweep in order, by its objective or its main metric."""
+
+from dataclasses import dataclass
+
+from runner.results.record import Record
+
+# What people look at first, in order.
+_HEADLINE = (
+    *("n_required", "n_largest", "mean_at_largest", "p_value", "n_changed_edges"),
+    *("auroc", "aupr", "mcc", "fdr", "pagerank_mae", "n_edges", "overlap"),
+)
+MORE_IS_BETTER = ("aupr", "auroc", "mcc", "f1", "precision", "recall", "overlap", "mean_at_largest")
+
+
+@dataclass(frozen=True)
+class Ranking:
+    metric: str
+    jobs: list[tuple[Record, float]]  # the best first
+
+
+def objectives(config: dict[str, object]) -> list[str]:
+    objective = config.get("objective") or []
+    return list(map(str, objective)) if isinstance(objective, list) else [str(objective)]
+
+
+def less_is_better(metric: str) -> bool:
+    from nia.analysis.ranking import LESS_IS_BETTER  # loads pandas
+
+    return metric in {*LESS_IS_BETTER, "n_required"}
+
+
+def main_metrics(record: Record) -> list[str]:
+    """The columns of a table that compares a sweep's jobs, or shows one run."""
+    measured = dict.fromkeys(name for job in record.jobs or [record] for name in job.metrics)
+    wanted = dict.fromkeys([*objectives(record.config), *_HEADLINE])
+    shown = ([name for name in wanted if name in measured] or list(measured))[:6]
+    return shown + [name for name in ["inference_seconds"] if name in measured.keys() - {*shown}]
+
+
+def ranked(sweep: Record) -> Ranking | None:
+    """None where no metric says that one job is better than another."""
+    done = [(job, job.metrics) for job in sweep.jobs if job.state == "done"]
+    wanted = objectives(sweep.config)
+    for metric in [*wanted, "n_required", *MORE_IS_BETTER]:
+        if jobs := [(job, metrics[metric]) for job, metrics in done if metric in metrics]:
+            lowest_first = less_is_better(metric)
+            if metric in wanted and (directions := sweep.config.get("direction")):
+                lowest_first = directions[wanted.index(metric)] == "minimize"
+            return Ranking(metric, sorted(jobs, key=lambda job: job[1], reverse=not lowest_first))
+    return None
