@@ -36,12 +36,15 @@ def of_run(record: Record) -> list[Point]:
 
 
 def of_sweep(sweep: Record) -> list[Point]:
+    if not (ranking := ranked(sweep)):
+        return []
     points = [
         (f"{name}/{setting}" if setting else name, value, step)
         for setting, _, series in by_size(sweep)
         for name, value, step in series
+        if name == f"{ranking.metric}_by_n"
     ]
-    if (ranking := ranked(sweep)) and ranking.metric in objectives(sweep.config):
+    if ranking.metric in objectives(sweep.config):
         values = {job.folder: value for job, value in ranking.jobs}
         places = {job.folder: place for place, (job, _) in enumerate(ranking.jobs)}
         steps = [(step, job.folder) for step, job in enumerate(sweep.jobs) if job.folder in values]
@@ -58,7 +61,9 @@ def by_size(sweep: Record) -> Iterator[tuple[str, Record, list[Point]]]:
     """For each setting of the other options: its name, its largest job, and accuracy against n."""
     if _SIZE not in sweep.swept:
         return
-    names = [name for name in main_metrics(sweep) if name not in ("n_edges", "inference_seconds")]
+    ranking = ranked(sweep)
+    wanted = dict.fromkeys([*main_metrics(sweep), *([ranking.metric] if ranking else [])])
+    names = [name for name in wanted if name not in ("n_edges", "inference_seconds")]
     others = [key for key in sweep.swept if key != _SIZE]
     settings = defaultdict(list)
     for job in sweep.jobs:

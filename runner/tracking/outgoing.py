@@ -9,13 +9,13 @@ from typing import Any
 
 from runner.results.privacy import HIDDEN, SampleIds, without_credentials
 from runner.results.provenance import digest
-from runner.results.ranking import ranked
+from runner.results.ranking import Ranking, ranked
 from runner.results.record import STATUS, Record
 from runner.tracking import curves
 from runner.tracking.curves import Point
 
 _MAX_KEY, _MAX_VALUE = 250, 6000  # MLflow's limits, in characters
-_NOT_COMPARED = ("report", "tracking", "fresh", "direction")
+_NOT_COMPARED = ("report", "tracking", "fresh", "direction", "metrics")
 _MOST_RANKED = 20
 
 
@@ -31,7 +31,6 @@ class Outgoing:
         record = self.record
         config = {key: value for key, value in record.config.items() if key not in _NOT_COMPARED}
         values = dict(_flatten(self._tree(config))) | record.labels
-        values.pop("cutoff", None)  # the label cutoff_rule says it
         swept = [key.removesuffix("_rule") for key in record.swept]
         return {
             self._key(key): self._text(value)
@@ -49,16 +48,20 @@ class Outgoing:
         tags |= {"reused_from": record.reused_from, "swept": ", ".join(record.swept)}
         tags |= {"kept_local": ", ".join(self.held_back)}
         if ranking := ranked(record):
-            rows = [(self._text(job.name), links.get(job.id), v) for job, v in ranking.jobs]
-            shown = list(enumerate(rows[:_MOST_RANKED], 1))
-            tags["best_job"] = rows[0][0]
-            tags["ranking"] = "; ".join(f"{i}. {name} ({v:.3g})" for i, (name, _, v) in shown)
-            lines = [f"|Rank|Job|{_plain(ranking.metric)}|", "|-|-|-|"]
-            for place, (name, link, value) in shown:
-                cell = f"[{_plain(name)}]({link})" if link else _plain(name)
-                lines.append(f"|{place}|{cell}|{value:.3g}|")
-            tags["mlflow.note.content"] = "\n".join(lines)
+            tags |= self._ranking_tags(ranking, links)
         return {self._key(key): self._text(value) for key, value in tags.items()}
+
+    def _ranking_tags(self, ranking: Ranking, links: dict[str, str]) -> dict[str, str]:
+        plain, marked = [], [f"Jobs by {_plain(self._text(ranking.metric))}:", ""]
+        for place, (job, value) in enumerate(ranking.jobs[:_MOST_RANKED], 1):
+            name = self._text(job.name)
+            plain.append(f"{place}. {name} ({value:.3g})")
+            marked.append(f"{place}. [{_plain(name)}]({links.get(job.id, '')}) {value:.3g}")
+        return {
+            "best_job": ranking.jobs[0][0].name,
+            "ranking": "; ".join(plain),
+            "mlflow.note.content": "\n".join(marked),  # the run's description
+        }
 
     def first_tags(self) -> dict[str, str]:
         user = getpass.getuser()
@@ -89,7 +92,8 @@ class Outgoing:
             if job.state == "done" and job.job_folders is None:
                 source = [job.config.get("dataset"), job.config.get("simulator"), job.inputs]
                 data = job.dataset or {"name": job.labels["dataset"], "digest": digest(source)[:16]}
-                name = self._text(data["name"]) + (" (simulated)" if job.simulated else "")
+                name = self._text(data["name"])
+                name += " (simulated)" if job.simulated and "simulated" not in name else ""
                 found[name, data["digest"]] = data | {"name": name}
         return list(found.values())
 
@@ -158,7 +162,7 @@ def _plain(text: str) -> str:
 
 def _flatten(node: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in node.items():
-        if key == "_target_":  # `nia.base` is MutualInformation, where it has no label
+        if key == "_target_" and prefix.count(".") > 1:  # an inner one, as nia.base, has no label
             yield prefix.removesuffix("."), value.rpartition(".")[2]
         # MLflow refuses most punctuation in keys, so a mapping by feature name stays one value.
         elif isinstance(value, dict) and all(k.isascii() and k.isidentifier() for k in value):

@@ -4,6 +4,7 @@ A link cannot list columns, so it names a saved view, which MLflow keeps as a ta
 """
 
 import json
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,7 +15,10 @@ from runner.tracking.outgoing import Outgoing, mlflow_key
 from runner.tracking.store import Store
 
 _DATASET = "attributes.`Dataset`"
-_RECENT = 200  # runs, among which the latest sweep and the metrics in use are looked for
+_NAME = "attributes.`Run Name`"
+_PINNED = ("0", _NAME, "runDateAndNestInfo")  # MLflow's ids of the tick boxes, name and date
+_WIDTHS = {_NAME: 280, _DATASET: 190}
+_RECENT = 200  # runs, among which the latest is looked for
 
 
 def latest(store: Store) -> Record | None:
@@ -29,34 +33,38 @@ def latest(store: Store) -> Record | None:
 
 
 def of_sweep(store: Store, sweep: Record, run_id: str) -> str:
-    columns = [f"params.`{key}`" for key in map(mlflow_key, sweep.swept)]
-    columns += [f"metrics.`{name}`" for name in map(mlflow_key, main_metrics(sweep))]
+    columns = [*_columns("params", sweep.swept), *_columns("metrics", main_metrics(sweep))]
     view: dict[str, object] = {"searchFilter": f"tags.`mlflow.parentRunId` = '{run_id}'"}
     if ranking := ranked(sweep):
-        lowest_first = ranking.jobs[0][1] < ranking.jobs[-1][1]
-        view |= {
-            "orderByKey": f"metrics.`{mlflow_key(ranking.metric)}`",
-            "orderByAsc": lowest_first,
-        }
-    return _link(store, run_id, Outgoing(sweep).name, columns, view)
+        (key,) = _columns("metrics", [ranking.metric])
+        view |= {"orderByKey": key, "orderByAsc": ranking.jobs[0][1] < ranking.jobs[-1][1]}
+    return _link(store, run_id, Outgoing(sweep).name, [*columns, _DATASET], view)
 
 
 def of_all(store: Store, record: Record | None) -> str:
-    """Every run, with the columns that suit this one."""
-    columns = [f"params.`{key}`" for key in ("task", "nia", "cutoff_rule")]
-    columns += [
-        f"metrics.`{mlflow_key(name)}`" for name in (main_metrics(record) if record else [])
-    ]
-    return _link(store, "nia", "All runs", [*columns, "tags.`best_job`"], {})
+    """Every run, with the metrics that suit this one."""
+    metrics = main_metrics(record) if record else []
+    best = [f"best_{ranking.metric}"] if record and (ranking := ranked(record)) else []
+    metrics = [*best, *metrics, "n_edges"]
+    columns = [_DATASET, *_columns("metrics", metrics), *_columns("tags", ["best_job"])]
+    return _link(store, "nia", "All runs", columns, {})
+
+
+def _columns(kind: str, keys: Sequence[str]) -> list[str]:
+    return [f"{kind}.`{mlflow_key(key)}`" for key in dict.fromkeys(keys)]
 
 
 def _link(
     store: Store, key: str, name: str, columns: Sequence[str], view: dict[str, object]
 ) -> str:
-    state = view | {"selectedColumns": [_DATASET, *columns]}
-    store.client.set_experiment_tag(
-        store.experiment_id, f"mlflow.sharedViewState.{key}", json.dumps(state)
-    )
+    view |= {
+        "selectedColumns": columns,
+        "columnOrder": [*_PINNED, *columns],
+        "columnWidths": _WIDTHS,
+    }
+    saved = {"name": name[:200], "createdAt": int(time.time() * 1000), "state": json.dumps(view)}
+    tag = f"mlflow.sharedViewState.{key}"
+    store.client.set_experiment_tag(store.experiment_id, tag, json.dumps(saved))
     # Without the workflow type, MLflow opens on its view for language models.
     query = f"workflowType=machine_learning&viewStateShareKey={key}"
     return f"/#/experiments/{store.experiment_id}/runs?{query}"
