@@ -13,6 +13,7 @@ from nia.core.network import Labels, Network
 from nia.core.seeds import stream
 from nia.cutoff import Cutoff, Evidence, Selection
 from nia.infer import Association, Method, Samples, infer
+from nia.knowledge.steps import ReactionNetwork
 from nia.metrics import Metric, centrality, pairwise
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
@@ -77,6 +78,13 @@ class Study:
     @cached_property
     def reference_labels(self) -> Labels | None:
         return self.reference.labels(self.samples.names) if self.reference else None
+
+    @property
+    def known(self) -> Network | None:
+        """The prior, or else the reference. An automatic prior yields to a reference."""
+        if isinstance(self.prior, ReactionNetwork) and self.prior.automatic:
+            return self.reference or self.prior
+        return self.prior or self.reference
 
     def check(self, n: int | None = None) -> None:
         """Refuse, before any work, what cannot run on `n` samples (all, by default)."""

@@ -1,5 +1,8 @@
 # @package _global_
 # Your own table: CSV, TSV, Excel, Parquet or R, plain or in one of the field's layouts.
+defaults:
+  - override /prior: auto
+
 dataset:
   _target_: nia.data.load_table
   path: ???

@@ -25,7 +25,7 @@ from nia.data.table import Table
 from nia.infer import Method
 from nia.infer.method import Wrapper, as_method
 from nia.preprocess.presets import Options, Preset
-from nia.prior import from_annotation, from_file, from_igg, from_model
+from nia.prior import from_annotation, from_file, from_human_gem, from_igg, from_model, from_names
 from nia.prior.derived import Loader
 from nia.prior.match import match
 from nia.study import Inputs, Step, Study
@@ -36,6 +36,8 @@ Known: TypeAlias = str | Path | pd.DataFrame | nx.Graph | Network | Loader
 DEFAULT_METHOD = "genenet"
 _RULES: dict[str, Loader | None] = {  # the known networks that need no file
     "none": None,
+    "auto": from_names,
+    "human_gem": from_human_gem,
     "model": from_model,
     "igg": from_igg,
     **{rule: partial(from_igg, rule=rule) for rule in ("one_sugar", "subclass")},
@@ -82,12 +84,13 @@ class Choices:
         from_a_model = isinstance(data, Dataset) and data.network is not None
         preset = _preset(preprocess or ("none" if from_a_model and not steps else "auto"), steps)
         columns = [*options.pop("sample_columns", ()), *_columns(task), *_columns(preset)]
-        truth = "model" if from_a_model else "none"
+        usual = ("model", "model") if from_a_model else ("auto", "none")
         with threadpool_limits(1):
             inputs = Inputs.prepare(
                 read(data, sample_columns=columns, **options),
                 [preset],
-                *(_loader(truth if known is None else known) for known in (prior, reference)),
+                _loader(usual[0] if prior is None else prior),
+                _loader(usual[1] if reference is None else reference),
             )
         return cls(inputs, cutoff_named(cutoff) if isinstance(cutoff, str) else cutoff, seed)
 

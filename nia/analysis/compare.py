@@ -125,7 +125,7 @@ class Compare(Task):
         return Result(metrics, {"edge_changes": edge_changes(groups, test)}, notes, difference)
 
     def _reactions(self, study: Study, groups: Groups) -> Result:
-        known, model, directed = study.prior or study.reference, study.data.network, self.directed
+        known, model, directed = study.known, study.data.network, self.directed
         if known and model and known.same_as(model):
             known, directed = model, True
         try:
@@ -209,7 +209,7 @@ def _group_networks(study: Study, groups: Groups) -> Result:
     text = f"Groups: {', '.join(f'{name} ({n})' for name, n in sizes.to_numpy())}."
     if left_out := study.samples.n - groups.samples.n:
         text += f" {left_out} samples are in none of them, and are left out."
-    edges, known = pd.concat(networks), study.prior or study.reference
+    edges, known = pd.concat(networks), study.known
     inferred = edges.sort_values("score", ascending=False).drop_duplicates(["source", "target"])
     tables = {
         "groups": sizes.assign(n_edges=[len(network) for network in networks]),

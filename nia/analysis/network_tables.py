@@ -7,6 +7,10 @@ import pandas as pd
 from nia.core.arrays import Array, Ints, pair_ends, to_matrix
 from nia.core.network import Network
 from nia.cutoff.statistical import q_values
+from nia.knowledge.explain import explain
+from nia.knowledge.identifiers import annotated_pathways
+from nia.knowledge.recognise import Identity, identity_table, recognise
+from nia.knowledge.steps import ReactionNetwork, known_steps
 from nia.metrics import centralities
 from nia.study import Outcome, Study
 
@@ -15,9 +19,11 @@ DENSE = 200_000  # edges, beyond which modules and shortest paths take minutes a
 
 def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
     counts, bounds = np.histogram(outcome.association.score, bins=60)
+    # A model's species are not the body's, whatever they are called.
+    identities = {} if study.data.simulated else recognise(study.data)
     tables = {
-        "edges": edge_table(study, outcome),
-        "nodes": node_table(study, outcome),
+        "edges": explained(edge_table(study, outcome), study, identities),
+        "nodes": identified(node_table(study, outcome), identities),
         "score_distribution": pd.DataFrame(
             {"score": (bounds[:-1] + bounds[1:]) / 2, "pairs": counts}
         ),
@@ -62,6 +68,28 @@ def node_table(study: Study, outcome: Outcome) -> pd.DataFrame:
         {"node": names} | columns | centralities(adjacency, sparse) | outcome.nodes
     )
     return table.join(study.data.features, on="node", suffixes=("", "_annotation"))
+
+
+def explained(edges: pd.DataFrame, study: Study, identities: dict[str, Identity]) -> pd.DataFrame:
+    """With each edge's explanation, if anything is known of the features' chemistry."""
+    if not any(identity.key or identity.mass > 0 for identity in identities.values()):
+        return edges
+    steps = known_steps(identities)
+    for network in (study.reference, study.prior):
+        if isinstance(network, ReactionNetwork) and not network.automatic:
+            steps = [*network.steps, *steps]
+    return edges.join(explain(edges, identities, steps, annotated_pathways(study.data.features)))
+
+
+def identified(nodes: pd.DataFrame, identities: dict[str, Identity]) -> pd.DataFrame:
+    """With what each feature was recognised as. The user's own columns keep their names."""
+    if not any(identity.matched_by for identity in identities.values()):
+        return nodes
+    for header, column in identity_table(identities).items():
+        while header in nodes:
+            header += "_recognised"
+        nodes = nodes.assign(**{header: nodes["node"].map(column)})
+    return nodes
 
 
 def _modules(edges: Ints, p: int, seed: int) -> Ints:

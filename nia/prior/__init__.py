@@ -1,8 +1,10 @@
 """Known networks, to guide a cutoff or to score a result: `from_file(data, "known.csv")`."""
 
+from nia.prior.auto import from_names
 from nia.prior.derived import difference, from_annotation, from_model
 from nia.prior.files import from_file, read_network
 from nia.prior.genes import from_corum, from_gmt, from_string, read_gene_sets
+from nia.prior.human_gem import from_human_gem
 from nia.prior.igg import from_igg, igg_network
 from nia.prior.reactions import from_reactions
 
@@ -12,8 +14,10 @@ __all__ = [
     "from_corum",
     "from_file",
     "from_gmt",
+    "from_human_gem",
     "from_igg",
     "from_model",
+    "from_names",
     "from_reactions",
     "from_string",
     "igg_network",

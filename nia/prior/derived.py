@@ -10,10 +10,10 @@ from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require
 from nia.core.network import Network
 from nia.core.notes import Note
-from nia.prior.match import folded, match_groups, plain
+from nia.knowledge.identifiers import UNANNOTATED, plain
+from nia.prior.match import folded, match_groups
 
-Loader = Callable[[Dataset], Network]
-_UNANNOTATED = {"", "na", "n/a", "nan", "none", "unknown", "-"}
+Loader = Callable[[Dataset], Network | None]  # None where an automatic one finds too little
 
 
 def from_model(data: Dataset) -> Network:
@@ -33,7 +33,7 @@ def annotated_groups(data: Dataset, column: str) -> dict[str, list[str]]:
     spelling: dict[str, str] = {}
     groups: dict[str, list[str]] = {}
     for feature, value in data.feature_column(header).dropna().astype(str).items():
-        if folded(value) not in _UNANNOTATED:
+        if folded(value) not in UNANNOTATED:
             groups.setdefault(spelling.setdefault(folded(value), value), []).append(feature)
     require(groups, f"The feature annotation '{header}' is empty.")
     return groups
@@ -55,12 +55,11 @@ def shared_edges(network: Network, other: Network) -> Bools:
     )
 
 
-def difference(data: Dataset, network: Loader, minus: Loader | None) -> Network:
+def difference(data: Dataset, network: Loader, minus: Loader | None) -> Network | None:
     """`network` without the edges of `minus`, so that one can guide and the other score."""
     whole = network(data)
-    if minus is None:
+    if whole is None or minus is None or (other := minus(data)) is None:
         return whole
-    other = minus(data)
     removed = shared_edges(whole, other)
     name = f"{whole.name} minus {other.name}"
     require(not removed.all(), f"{name} has no edges left.")

@@ -13,6 +13,8 @@ from nia.core.dataset import Dataset
 from nia.core.errors import InputError, NotApplicable, listed, require
 from nia.core.network import Network
 from nia.core.notes import Note
+from nia.knowledge.identifiers import plain as plain
+from nia.knowledge.recognise import recognise, recognise_names
 
 
 def folded(name: str) -> str:
@@ -20,23 +22,37 @@ def folded(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().split())
 
 
-def plain(header: str) -> str:
-    """A header's letters and digits: SUB_PATHWAY and `Sub pathway` are the same."""
-    return "".join(filter(str.isalnum, header.casefold()))
-
-
 def links_by_name(names: Iterable[str], features: Sequence[str]) -> Ints:
     """(name, feature) positions. Case is ignored, unless it tells features apart (CO and Co)."""
     exact, loose = defaultdict(list), defaultdict(set)
     for position, feature in enumerate(features):
-        exact[feature].append(position)
-        loose[folded(feature)].add(feature)
+        for name in dict.fromkeys([feature, *feature.split(" | ")]):  # merged features keep both
+            exact[name].append(position)
+            loose[folded(name)].add(name)
     links = []
     for position, name in enumerate(names):
         spellings = [name] if name in exact else list(loose.get(folded(name), ()))
         if len(spellings) == 1:
             links += [(position, feature) for feature in exact[spellings[0]]]
     return np.array(links, dtype=np.int64).reshape(-1, 2)
+
+
+def links_by_compound(names: Sequence[str], data: Dataset, links: Ints) -> Ints:
+    """`links`, and for the names that they leave out, the features that are the same compound."""
+    if len(set(links[:, 0])) == len(names):
+        return links
+    features = defaultdict(list)
+    for position, identity in enumerate(recognise(data).values()):
+        if identity.key:
+            features[identity.key].append(position)
+    linked = set(links[:, 0])
+    further = [
+        (position, feature)
+        for position, identity in enumerate(recognise_names(tuple(names)) if features else ())
+        for feature in features.get(identity.key, ())
+        if position not in linked
+    ]
+    return np.vstack([links, np.array(further, dtype=np.int64).reshape(-1, 2)])
 
 
 def feature_labels(data: Dataset, match_on: str | None) -> Sequence[str]:
@@ -68,6 +84,8 @@ def match(
 ) -> Network:
     """The network among the features that it names; with `widen`, among all features."""
     links = links_by_name(network.nodes, feature_labels(data, match_on))
+    if match_on is None:
+        links = links_by_compound(network.nodes, data, links)
     return match_links(network, data, links, widen)
 
 

@@ -8,18 +8,20 @@ from pathlib import Path
 
 import numpy as np
 
+from nia.core.arrays import Ints
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, listed, require
 from nia.core.network import Network
 from nia.core.notes import Note
 from nia.data.cells import read_cells
+from nia.knowledge.identifiers import annotated_ids, compound_ids, plain
+from nia.knowledge.reactions import LUMPED
+from nia.knowledge.recognise import recognise
 from nia.prior.files import read_network
-from nia.prior.match import folded, match_links, plain
+from nia.prior.match import folded, links_by_compound, match_links
 
 Aliases = frozenset[str]  # a compound's ids and case-folded names
 
-_ID = re.compile(r"(?<![a-z\d])(?:(c\d{5})|hmdb:?0*(\d+))(?![a-z\d])")
-_LUMPED = 10  # a "reaction" of more compounds is a biomass or pool equation
 CURRENCY = (
     *("H+", "C00080", "H2O", "C00001", "HMDB02111", "O2", "C00007", "HMDB01377"),
     *("CO2", "C00011", "HMDB01967", "HCO3-", "C00288", "NH3", "NH4+", "C00014", "C01342"),
@@ -43,7 +45,7 @@ def from_reactions(
 ) -> Network:
     """From a stoichiometric SBML model, or a table of pairs whose ends `compounds` may describe.
 
-    A feature is a compound when they share a KEGG or HMDB id, or a name.
+    A feature is a compound when they share an id or a name, or are recognised as the same.
     """
     if path is None:
         raise NotApplicable("It needs an SBML model or a table of pairs, as its option `path`.")
@@ -55,21 +57,22 @@ def from_reactions(
         described = _described(compounds, network.nodes) if compounds else {}
         known_as = {node: described.get(folded(node), aliases([node])) for node in network.nodes}
     kept = [node for node in network.nodes if not known_as[node] & left_out]
+    links = links_by_alias(kept, [known_as[node] for node in kept], data)
+    text = f"{network.name}: {len(network.nodes) - len(kept)} currency metabolites were left out."
+    network = replace(network.restrict(kept), notes=(*network.notes, Note(text)))
+    return match_links(network, data, links, widen)
+
+
+def links_by_alias(names: Sequence[str], known_as: Sequence[Aliases], data: Dataset) -> Ints:
+    """(compound, feature) positions, for compounds with these names and aliases."""
     features = _feature_aliases(data)
     links = {
         (position, feature)
-        for position, node in enumerate(kept)
-        for alias in known_as[node]
+        for position, compound in enumerate(known_as)
+        for alias in compound
         for feature in features.get(alias, ())
     }
-    text = f"{network.name}: {len(network.nodes) - len(kept)} currency metabolites were left out."
-    network = replace(network.restrict(kept), notes=(*network.notes, Note(text)))
-    return match_links(network, data, np.array(sorted(links), np.int64).reshape(-1, 2), widen)
-
-
-def compound_ids(text: str) -> set[str]:
-    """The KEGG and HMDB ids in a text. HMDB01270 and HMDB0001270 are one id."""
-    return {kegg or f"hmdb{hmdb}" for kegg, hmdb in _ID.findall(text.casefold())}
+    return links_by_compound(names, data, np.array(sorted(links), np.int64).reshape(-1, 2))
 
 
 def aliases(texts: Iterable[str]) -> Aliases:
@@ -78,10 +81,11 @@ def aliases(texts: Iterable[str]) -> Aliases:
 
 
 def _feature_aliases(data: Dataset) -> dict[str, list[int]]:
-    annotations = data.features.astype("string").fillna("")
     features = defaultdict(list)
-    for position, (name, *cells) in enumerate(annotations.itertuples()):
-        for alias in aliases([name]) | compound_ids(" ".join(cells)):
+    annotated = zip(recognise(data).items(), annotated_ids(data.features), strict=True)
+    for position, ((name, identity), ids) in enumerate(annotated):
+        recognised = identity.compound.ids if identity.compound else []
+        for alias in aliases(name.split(" | ")).union(ids, recognised):
             features[alias].append(position)
     return features
 
@@ -93,7 +97,7 @@ def _described(path: Path, nodes: Sequence[str]) -> dict[str, Aliases]:
     require(listing.any(), f"No column of {path} has the pairs' ids ({listed(nodes, 3)}).")
     key, rows = listing.argmax(), cells.to_numpy()
     names = [key, *(i for i, title in enumerate(rows[0]) if plain(title).endswith("name"))]
-    return {row[key]: aliases(row[names]) | compound_ids(" ".join(row)) for row in rows}
+    return {row[key]: aliases(row[names]).union(compound_ids(" ".join(row))) for row in rows}
 
 
 def _from_sbml(path: Path, currency: Aliases) -> tuple[Network, dict[str, Aliases]]:
@@ -114,13 +118,13 @@ def _from_sbml(path: Path, currency: Aliases) -> tuple[Network, dict[str, Aliase
             f"{species.id} {species.getAnnotationString()}{species.getNotesString()}"
         )
         compound[species.id] = name
-        known_as[name] |= aliases([name, species.id]) | ids
+        known_as[name] |= aliases([name, species.id]).union(ids)
     pairs = []
     for reaction in model.reactions:
         left, right = (
             {compound[part.species] for part in side if part.species in compound}
             for side in (reaction.reactants, reaction.products)
         )
-        if sum(not known_as[name] & currency for name in left ^ right) <= _LUMPED:
+        if sum(not known_as[name] & currency for name in left ^ right) <= LUMPED:
             pairs += [(a, b) for a in sorted(left - right) for b in sorted(right - left)]
     return Network.from_pairs(pairs, known_as, path.name), known_as

@@ -1,0 +1,3 @@
+# Known human reactions, lipid steps and one-sugar steps, from the features' names.
+defaults:
+  - /prior/auto@_here_

@@ -1,0 +1,245 @@
+"""Lipid shorthand as vendors write it, read into a class and its chains.
+
+pygoslin supplies the classes, their synonyms and their head groups. Its parsers know few vendors'
+spellings and are slow, so they only check this module, in the tests.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+from nia.knowledge.acyls import in_shorthand
+from nia.knowledge.formulas import written
+from nia.knowledge.spelling import plain_text
+
+
+class Chain(NamedTuple):
+    """One chain, or the sum of several."""
+
+    carbons: int
+    bonds: int  # double bonds, that of a vinyl ether included
+    oxygens: int = 0  # hydroxyl groups and the like
+
+    def __str__(self) -> str:
+        extra = f";O{self.oxygens if self.oxygens > 1 else ''}" if self.oxygens else ""
+        return f"{self.carbons}:{self.bonds}{extra}"
+
+    def plus(self, other: "Chain") -> "Chain":
+        return Chain(*(mine + theirs for mine, theirs in zip(self, other, strict=True)))
+
+    def minus(self, other: "Chain") -> "Chain":
+        return Chain(*(mine - theirs for mine, theirs in zip(self, other, strict=True)))
+
+
+class LipidClass(NamedTuple):
+    name: str
+    category: str  # FA, GL, GP, SP, ST
+    chains: int
+    places: int  # for chains
+    head: Counter[str]
+
+
+@dataclass(frozen=True)
+class Lipid:
+    """`chains` are those that the name states: all, one, or none where it gives only the sum."""
+
+    kind: str
+    total: Chain
+    chains: tuple[Chain, ...] = ()
+    ether: bool = False
+
+    @property
+    def described(self) -> LipidClass:
+        return _classes()[_letters(self.kind)]
+
+    @property
+    def resolved(self) -> bool:
+        return len(self.chains) == self.described.chains
+
+    @property
+    def name(self) -> str:
+        """In the shorthand of Liebisch et al. 2020, with a plasmalogen P-18:0 as O-18:1."""
+        head = f"{self.kind} {'O-' if self.ether else ''}"
+        if self.resolved:
+            separator = "/" if self.described.category == "SP" else "_"
+            return head + separator.join(map(str, self.chains))
+        return f"{head}{self.total}" + "".join(f" ({chain})" for chain in self.chains)
+
+    @property
+    def formula(self) -> str:
+        kind, (carbons, bonds, oxygens) = self.described, self.total
+        counts = kind.head + Counter(C=carbons, H=2 * (carbons - bonds), O=oxygens)
+        if kind.category == "SP":
+            counts.update(N=1, H=2 - kind.chains, O=kind.chains - 1)
+        else:
+            counts.update(H=kind.places - 2 * kind.chains, O=kind.chains)
+        if self.ether:
+            counts.update(H=2, O=-1)
+        return written(counts) if kind.head else ""
+
+
+_VENDORS = {  # beside pygoslin's synonyms
+    "CAR": "ac acar acca acylcarnitine carnitine acylcarnitines car",
+    "FA": "ffa nefa fattyacid freefattyacid",
+    "SE 27:1": "ce che chole cholesterolester cholesterylester",
+    "MG": "mag monoacylglycerol",
+    "DG": "dag diacylglycerol diglyceride",
+    "TG": "tag triacylglycerol triglyceride",
+    "PC": "gpcho phosphatidylcholine",
+    "PE": "gpetn phosphatidylethanolamine",
+    "PI": "gpins phosphatidylinositol",
+    "PS": "gpser phosphatidylserine",
+    "PG": "gpgro phosphatidylglycerol",
+    "PA": "phosphatidicacid",
+    "CL": "cardiolipin",
+    "Cer": "ceramide dcer dhcer dihydroceramide",
+    "SM": "sphingomyelin dhsm hydroxysphingomyelin",
+    "HexCer": "hcer hex1cer cerg1 mhc glccer glucer galcer glucosylceramide hexosylceramide",
+    "Hex2Cer": "lcer laccer cerg2 dhc lactosylceramide dihexosylceramide",
+    "Hex3Cer": "cerg3 thc gb3 trihexosylceramide",
+    "SHexCer": "sulfatide",
+    "CerP": "cer1p c1p",
+    "SPB": "sph so sphingosine sphinganine",
+    "SPBP": "s1p sphp sphingosine1phosphate",
+}
+_DIHYDRO = {"dcer", "dhcer", "dihydroceramide", "dhsm"}
+_LONGEST_ACYL = 27  # a sphingolipid with fewer carbons is named by its N-acyl chain alone
+_CHAIN = re.compile(
+    r"""(?<![\d.])(?P<before>(?<![a-z])(?:[op]-?|[mdth]|[ia]-)|fa|nl[ -]?)?c?
+    (?P<carbons>\d{1,2}):(?P<bonds>\d{1,2})(?![\d:.])
+    (?:\((?:\d+[ez],?)+\)|[ ]?\(?(?:n|w|omega)-?\d+[ct]?\)?)?
+    (?P<after>[ep](?![a-z]))?
+    (?P<oxygens>(?:[;+]\d?o\d?(?![a-z])|;\d(?![\d:])|[-;(]{1,2}\d?(?:oh|dc|cooh)\)?\d?(?![:\d]))*)""",
+    re.X,
+)
+_MARKS = re.compile(
+    r"\b(?:aa|ae|a|b|c|e|o|p|oh|plasmalogen|plasmenyl|plasmanyl|ether|total|sn-?[12]|sim|iso\d?)\b"
+)
+_STANDARD = re.compile(r"[-(+ _]d\d{1,2}(?![\d:])|\b(?:is|istd)\b")  # spiked, often labelled
+
+
+def read_lipid(name: str) -> Lipid | None:
+    """The lipid that a name in shorthand or in words stands for."""
+    if ":" in name:
+        # MS-DIAL gives the sum, then the chains: "PC 34:1|PC 16:0_18:1".
+        parts = [_shorthand(part) for part in re.split(r"\||; (?=[A-Z])| or (?=[A-Z])", name)]
+        found = [lipid for lipid in parts if lipid]
+        if found:
+            agree = len({(lipid.kind, lipid.total, lipid.ether) for lipid in found}) == 1
+            best = max(found, key=lambda lipid: len(lipid.chains))
+            return best if agree and len(found) == len(parts) else None
+    shorthand = in_shorthand(plain_text(name))
+    return _shorthand(shorthand) if shorthand else None
+
+
+def with_colons(name: str) -> str:
+    """Undo what R and spreadsheets make of shorthand: PC.aa.C34.1, PC_34_1, Cer.d18.1.24.0."""
+    if ":" in name or not re.match(r"[A-Za-z].*\d[._]\d", name):
+        return name
+    text = re.sub(r"(?<!\d)(\d{1,2})[._](\d{1,2})(?!\d)", r"\1:\2", name)
+    return re.sub(r"(?<=\b[OP]) ", "-", re.sub(r"[._]+", " ", text)).strip()
+
+
+def _shorthand(name: str) -> Lipid | None:
+    text = re.sub(r"(?<=[a-z])_|_(?=[a-z]{2})", " ", plain_text(name).lower())
+    text = re.sub(r"^(cer|hexcer|glccer)[-_ \[]([nae]o?[dhp]?s|[na]p)\b\]?", r"\1", text)
+    text = re.sub(r"(?<=[a-z]{2})(?=[dt]\d\d:|[op]-\d)", " ", text)
+    matches = list(_CHAIN.finditer(text))
+    rest = _CHAIN.sub(" ", text)
+    head, marks = _letters(_MARKS.sub("", rest)), set(_MARKS.findall(rest))
+    if not matches or head not in _classes() or _STANDARD.search(rest):
+        return None
+    kind = _classes()[head]
+    chains = [_chain(match) for match in matches if int(match["carbons"])]
+    signs = marks | {(m[side] or "").rstrip("-") for m in matches for side in ("before", "after")}
+    vinyl = bool(signs & {"p", "plasmalogen", "plasmenyl"})
+    ether = vinyl or bool(signs & {"o", "e", "ae", "plasmanyl", "ether"})
+    if not chains or (ether and kind.category not in ("GP", "GL")):
+        return None
+    hydroxy = "oh" in marks or head.startswith("hydroxy")
+    chains[0] = chains[0].plus(Chain(0, int(vinyl), int(hydroxy)))
+    if kind.category == "SP":
+        chains = _with_base(chains, matches, kind, head in _DIHYDRO)
+    elif len(chains) == 1 < len(matches) and f"l{head}" in _classes():  # PC 16:0/0:0
+        kind = _classes()[f"l{head}"]
+    return _assembled(kind, chains, ether)
+
+
+def _chain(match: re.Match[str]) -> Chain:
+    bonds = int(match["bonds"])
+    oxygens = {"m": 1, "h": 1, "d": 2, "t": 3}.get(match["before"], 0)
+    for group in re.findall(r"[;+(-]+([^;+(-]+)", match["oxygens"]):
+        count = int(digit[0]) if (digit := re.search(r"\d", group)) else 1
+        if re.search("dc|cooh", group):  # a second carboxyl group
+            bonds, oxygens = bonds + 1, oxygens + 2
+        else:
+            oxygens += 1 if re.match(r"\doh", group) else count  # 2OH says where, not how many
+    return Chain(int(match["carbons"]), bonds, oxygens)
+
+
+def _with_base(
+    chains: list[Chain], matches: list[re.Match[str]], kind: LipidClass, dihydro: bool
+) -> list[Chain]:
+    """A sphingolipid's chains, base first. A base that is not stated is sphingosine."""
+    stated = [i for i, m in enumerate(matches[: len(chains)]) if m["before"] in ("m", "d", "t")]
+    if stated:
+        return [chains[stated[0]], *chains[: stated[0]], *chains[stated[0] + 1 :]]
+    if len(chains) == 1 < kind.chains and chains[0].carbons <= _LONGEST_ACYL:
+        return [Chain(18, 0 if dihydro else 1, 2), *chains]
+    counted = ";" in matches[0]["oxygens"]
+    return chains if counted else [chains[0].plus(Chain(0, 0, 2)), *chains[1:]]
+
+
+def _assembled(kind: LipidClass, chains: list[Chain], ether: bool) -> Lipid | None:
+    first, others = chains[0], chains[1:]
+    if others and first[:2] == _sum(others)[:2] and len(others) == kind.chains:
+        lipid = Lipid(kind.name, _sum(others), tuple(others), ether)  # the sum, then its chains
+    elif len(chains) == kind.chains:
+        lipid = Lipid(kind.name, _sum(chains), tuple(chains), ether)
+    elif not others:
+        lipid = Lipid(kind.name, first, (), ether)
+    elif len(others) == 1 < kind.chains - 1:
+        if first.carbons > others[0].carbons + 12 and first.carbons > 36:  # TAG52:2-FA16:0
+            return Lipid(kind.name, first, (others[0],), ether)
+        return Lipid(kind.name, _sum(chains), (min(chains),), ether)  # TG(16:0_36:2)
+    else:
+        return None
+    if not ether and kind.category != "SP":
+        lipid = replace(lipid, chains=tuple(sorted(lipid.chains)))
+    return lipid if 2 * lipid.total.bonds <= lipid.total.carbons else None
+
+
+def _sum(chains: Iterable[Chain]) -> Chain:
+    return Chain(*map(sum, zip(*chains, strict=True)))
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"^lyso", "l", re.sub(r"[^a-z\d]", "", text.lower()))
+
+
+@cache
+def _classes() -> dict[str, LipidClass]:
+    from pygoslin.domain.Element import element_shortcut
+    from pygoslin.domain.LipidClass import all_lipids
+
+    classes: dict[str, LipidClass] = {}
+    for listed in all_lipids:
+        if not listed["poss_fa"] or listed["name"] in ("BA", "HC", "NA", "LA", "SL", "SG", "PT"):
+            continue  # single compounds, and abbreviations that mostly mean something else
+        head = Counter({element_shortcut[e]: n for e, n in listed["elements"].items() if n})
+        name = "CE" if listed["name"] == "SE 27:1" else listed["name"]
+        kind = LipidClass(name, listed["category"].name, listed["poss_fa"], listed["max_fa"], head)
+        if name == "FAHFA":  # listed as one chain that bears the other
+            kind = kind._replace(chains=2, places=2, head=Counter(O=2))
+        for synonym in [listed["name"], *listed["synonyms"]]:
+            classes.setdefault(_letters(synonym), kind)
+    for name, spellings in _VENDORS.items():
+        kind = classes[_letters(name)]
+        kind = kind if name.startswith("SE") else kind._replace(name=name)  # Hex2Cer, not LacCer
+        classes |= dict.fromkeys([_letters(name), *spellings.split()], kind)
+    for name in ("PC", "PE", "PI", "PS", "PG", "PA"):
+        classes |= {f"l{word}": classes[f"l{name.lower()}"] for word in _VENDORS[name].split()}
+    return classes

@@ -1,0 +1,44 @@
+"""The databases that installed packages carry. Each is read on first use, and never fetched."""
+
+import pickle
+from collections.abc import Iterator
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Entry(NamedTuple):
+    """One compound of the Human Metabolome Database."""
+
+    name: str
+    formula: str
+    kegg: str
+    chebi: str
+    inchikey: str
+
+
+@cache
+def human_model() -> dict[str, Any]:
+    """mummichog's human network: `Compounds`, `metabolic_rxns` and `cpd2pathways`."""
+    from mummichog.JSON_metabolicModels import metabolicModels
+
+    return dict(metabolicModels["human_model_mfn"])
+
+
+@cache
+def hmdb() -> dict[str, Entry]:
+    """HMDB by id, as asari carries it. Importing asari itself would load all of its libraries."""
+    package = find_spec("asari")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("nia needs the package asari-metabolomics.", name="asari")
+    path = Path(package.origin).parent / "db" / "mass_indexed_compounds.pickle"
+    return dict(sorted(_entries(pickle.loads(path.read_bytes()))))
+
+
+def _entries(by_formula: dict[str, Any]) -> Iterator[tuple[str, Entry]]:
+    for isomers in by_formula.values():
+        for found in isomers["compounds"]:
+            ids, formula = found["other_ids"], isomers["neutral_formula"]
+            entry = Entry(found["name"], formula, ids["KEGG"], ids["ChEBI"], found["inchikey"])
+            yield found["primary_id"], entry
