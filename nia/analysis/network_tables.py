@@ -9,7 +9,8 @@ from nia.core.network import Network
 from nia.cutoff.statistical import q_values
 from nia.knowledge.explain import explain
 from nia.knowledge.identifiers import annotated_pathways
-from nia.knowledge.recognise import Identity, identity_table, recognise
+from nia.knowledge.identity import Identity, identity_table
+from nia.knowledge.recognise import recognise
 from nia.knowledge.steps import ReactionNetwork, known_steps
 from nia.metrics import centralities
 from nia.study import Outcome, Study

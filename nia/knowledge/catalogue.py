@@ -133,7 +133,7 @@ class _Merger:
                 self.by_id[identifier] = compound
                 compound.ids.append(identifier)
         for name, key in names.items():
-            is_word = len(key) >= _SHORTEST and not (name.isupper() and len(key) < 7)
+            is_word = len(key) >= _SHORTEST and not (len(key) < 7 and re.search("[A-Z]{3}", name))
             if is_word or re.match(r"[\d,]+-[A-Z]{3}", name):  # 12-HETE
                 self.by_letters[key].append((name, compound))
                 compound.synonyms.append((key, name))

@@ -34,13 +34,13 @@ class Catalogue:
         self._by_letters: dict[str, list[tuple[str, Compound]]] = defaultdict(list)
         for compound in compounds:
             self.by_id.update(dict.fromkeys(compound.ids, compound))
-            for key, name in compound.synonyms:
+            for key, name in compound.synonyms if compound.formula else ():  # or it is a class
                 self._by_letters[key].append((name, compound))
 
     def named(self, name: str) -> list[Compound]:
         """The compound of that name; several if the name is ambiguous.
 
-        A name without L- or D- means the form that takes part in most human reactions.
+        A name without L- or D- means the form that the body usually has.
         """
         asked, found = self._alike(name)
         found = [(listed, c) for listed, c in found if listed.places == asked.places]
@@ -56,24 +56,23 @@ class Catalogue:
         return compounds
 
     def similar(self, name: str) -> list[Compound]:
-        """Those whose names differ only in leaving positions out: "indole-3-lactate" and
-        "indolelactate". More than one comes back if the catalogue knows of isomers."""
+        """Those whose names differ only in leaving positions out, as "indoxyl sulfate" does.
+
+        More than one comes back if the catalogue knows of isomers.
+        """
         asked, found = self._alike(name)
-        fits = any(
-            _within(asked.places, listed.places) or _within(listed.places, asked.places)
+        fits = not asked.places or all(
+            sorted(listed.places) == sorted(asked.places)
+            or (not listed.places and listed.atoms in ((), asked.atoms))
             for listed, _ in found
         )
-        return _distinct(compound for _, compound in found) if fits else []
+        is_long = len(letters([name])[0]) >= 8
+        return _distinct(compound for _, compound in found) if fits and is_long else []
 
     def _alike(self, name: str) -> tuple[Spelling, list[tuple[Spelling, Compound]]]:
         asked = Spelling.of(name)
         found = [(Spelling.of(text), c) for text, c in self._by_letters.get(letters([name])[0], ())]
         return asked, [(listed, c) for listed, c in found if not _contradict(asked, listed)]
-
-
-def _within(fewer: tuple[str, ...], more: tuple[str, ...]) -> bool:
-    remaining = iter(more)
-    return all(place in remaining for place in fewer)
 
 
 def _contradict(asked: Spelling, listed: Spelling) -> bool:
@@ -87,8 +86,8 @@ def _contradict(asked: Spelling, listed: Spelling) -> bool:
 
 
 def _distinct(found: Iterable[Compound]) -> list[Compound]:
-    """One compound for each structure: of stereoisomers and repeats, the best known."""
-    ranked = sorted(dict.fromkeys(found), key=lambda c: (-c.reactions, c.key))
+    """One of each set of stereoisomers and repeats: the body's own, with the oldest id."""
+    ranked = sorted(dict.fromkeys(found), key=lambda c: (not c.reactions, c.key))
     return [
         compound
         for i, compound in enumerate(ranked)

@@ -8,8 +8,8 @@ import pandas as pd
 
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.formulas import ELEMENTS, MASSES, TRANSFORMATIONS, change_vector, element_vectors
+from nia.knowledge.identity import Identity
 from nia.knowledge.reactions import Step, human_steps
-from nia.knowledge.recognise import Identity
 
 _PPM = 5  # of each mass
 _MOST_ENZYMES = 3

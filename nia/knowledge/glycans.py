@@ -19,6 +19,7 @@ _WORDS |= {"neuac": "NeuAc", "neu5ac": "NeuAc", "sia": "NeuAc", "neugc": "NeuGc"
 _WORDS |= {"neu5gc": "NeuGc", "pent": "Pent", "xyl": "Pent", "glcnac": "HexNAc", "man": "Hex"}
 _WORDS |= {"gal": "Hex"}
 _WORD = rf"\(?({'|'.join(_WORDS)})\)?[(:]?(\d+)\)?[ _+;,-]*"
+_HINT = re.compile(r"[HN]\d+[HN]\d|(?<![A-Za-z])F?[AGM]\d|\)A\d|(?i:hex|man|nac)")  # for speed
 _CARRIER = r"(?P<carrier>.*?)[\W_]*"  # a protein, peptide or site
 _APART = r"(?:(?P<carrier>.*?)[ _:.-]+)??"
 _BY_WORDS = re.compile(rf"{_CARRIER}(?P<glycan>(?:{_WORD}){{2,}})[\]}}]?", re.I)
@@ -59,6 +60,8 @@ class Glycan:
 
 
 def read_glycan(name: str) -> Glycan | None:
+    if not _HINT.search(name):
+        return None
     if found := _BY_WORDS.fullmatch(name):
         pairs = [(_WORDS[w.lower()], n) for w, n in re.findall(_WORD, found["glycan"], re.I)]
     elif found := _BY_LETTERS.fullmatch(name):

@@ -97,7 +97,8 @@ _VENDORS = {  # beside pygoslin's synonyms
     "CL": "cardiolipin",
     "Cer": "ceramide dcer dhcer dihydroceramide",
     "SM": "sphingomyelin dhsm hydroxysphingomyelin",
-    "HexCer": "hcer hex1cer cerg1 mhc glccer glucer galcer glucosylceramide hexosylceramide",
+    "HexCer": "hcer hex1cer cerg1 mhc glccer glucer galcer "
+    "glucosylceramide hexosylceramide glycosylceramide",
     "Hex2Cer": "lcer laccer cerg2 dhc lactosylceramide dihexosylceramide",
     "Hex3Cer": "cerg3 thc gb3 trihexosylceramide",
     "SHexCer": "sulfatide",
@@ -108,21 +109,38 @@ _VENDORS = {  # beside pygoslin's synonyms
 _DIHYDRO = {"dcer", "dhcer", "dihydroceramide", "dhsm"}
 _LONGEST_ACYL = 27  # a sphingolipid with fewer carbons is named by its N-acyl chain alone
 _CHAIN = re.compile(
-    r"""(?<![\d.])(?P<before>(?<![a-z])(?:[op]-?|[mdth]|[ia]-)|fa|nl[ -]?)?c?
+    r"""(?<![\d.])(?P<before>(?<![a-z])(?:[op]-?|[mdth]|[ia]-)|fa|nl[ -]?)?(?:(?<![a-z])c)?
     (?P<carbons>\d{1,2}):(?P<bonds>\d{1,2})(?![\d:.])
     (?:\((?:\d+[ez],?)+\)|[ ]?\(?(?:n|w|omega)-?\d+[ct]?\)?)?
     (?P<after>[ep](?![a-z]))?
-    (?P<oxygens>(?:[;+]\d?o\d?(?![a-z])|;\d(?![\d:])|[-;(]{1,2}\d?(?:oh|dc|cooh)\)?\d?(?![:\d]))*)""",
+    (?P<oxygens>(?:[;+]\d?o\d?(?![a-z])|;\d(?![\d:])|[-;(]{1,2}\d?(?:oh|dc|cooh|ch3|m(?![a-z]))\)?\d?(?![:\d]))*)""",
     re.X,
 )
 _MARKS = re.compile(
     r"\b(?:aa|ae|a|b|c|e|o|p|oh|plasmalogen|plasmenyl|plasmanyl|ether|total|sn-?[12]|sim|iso\d?)\b"
 )
+_DIALECTS = [
+    (r"(?<=[a-z])_|_(?=[a-z]{2})", " "),
+    (r"^(cer|hexcer|glccer)[- \[]([nae]o?[dhp]?s|[na]p)\b\]?", r"\1"),  # Cer-NS
+    (r"(?<=[a-z]{2})(?=[dt]\d\d:|[op]-\d)", " "),  # SMd34:1
+    (r"^(lysopc|pc|sm) ?(aa|ae|a|oh|) ?c(?=\d)", r"\1 \2 c"),  # PCaaC34:1
+    (r"^(?:ox|ether)(?=[a-z]{2,3} )", ""),  # OxPC, whose chains say the same
+    (r"^se[ (]27:1/", "ce "),
+    (r"1[45]-mhda", "17:0"),  # methylhexadecanoate
+]
 _STANDARD = re.compile(r"[-(+ _]d\d{1,2}(?![\d:])|\b(?:is|istd)\b")  # spiked, often labelled
 
 
 def read_lipid(name: str) -> Lipid | None:
     """The lipid that a name in shorthand or in words stands for."""
+    if "arnitine" in name:  # C8 carnitine
+        name = re.sub(r"(^C\d+|(?<=arnitine )C\d+)(?![\d:])", r"\1:0", name)
+    if listing := re.fullmatch(r"([^():]+) \((.+:.+, .+:.+)\)", name):  # Metabolon's isomers
+        isomers = [
+            _shorthand(f"{listing[1]} {one.partition(' ')[0]}") for one in listing[2].split(", ")
+        ]
+        sums = {lipid and replace(lipid, chains=()) for lipid in isomers}
+        return sums.pop() if len(sums) == 1 else None
     if ":" in name:
         # MS-DIAL gives the sum, then the chains: "PC 34:1|PC 16:0_18:1".
         parts = [_shorthand(part) for part in re.split(r"\||; (?=[A-Z])| or (?=[A-Z])", name)]
@@ -135,6 +153,12 @@ def read_lipid(name: str) -> Lipid | None:
     return _shorthand(shorthand) if shorthand else None
 
 
+def is_lipid_class(name: str) -> bool:
+    """Whether a name, such as "sphingomyelin", stands for many lipids and for no compound."""
+    kind = _classes().get(_letters(name))
+    return bool(kind and kind.places > 1)
+
+
 def with_colons(name: str) -> str:
     """Undo what R and spreadsheets make of shorthand: PC.aa.C34.1, PC_34_1, Cer.d18.1.24.0."""
     if ":" in name or not re.match(r"[A-Za-z].*\d[._]\d", name):
@@ -144,9 +168,9 @@ def with_colons(name: str) -> str:
 
 
 def _shorthand(name: str) -> Lipid | None:
-    text = re.sub(r"(?<=[a-z])_|_(?=[a-z]{2})", " ", plain_text(name).lower())
-    text = re.sub(r"^(cer|hexcer|glccer)[-_ \[]([nae]o?[dhp]?s|[na]p)\b\]?", r"\1", text)
-    text = re.sub(r"(?<=[a-z]{2})(?=[dt]\d\d:|[op]-\d)", " ", text)
+    text = plain_text(name).lower()
+    for pattern, replacement in _DIALECTS:
+        text = re.sub(pattern, replacement, text)
     matches = list(_CHAIN.finditer(text))
     rest = _CHAIN.sub(" ", text)
     head, marks = _letters(_MARKS.sub("", rest)), set(_MARKS.findall(rest))
@@ -169,15 +193,17 @@ def _shorthand(name: str) -> Lipid | None:
 
 
 def _chain(match: re.Match[str]) -> Chain:
-    bonds = int(match["bonds"])
+    carbons, bonds = int(match["carbons"]), int(match["bonds"])
     oxygens = {"m": 1, "h": 1, "d": 2, "t": 3}.get(match["before"], 0)
     for group in re.findall(r"[;+(-]+([^;+(-]+)", match["oxygens"]):
         count = int(digit[0]) if (digit := re.search(r"\d", group)) else 1
-        if re.search("dc|cooh", group):  # a second carboxyl group
+        if group.startswith(("ch3", "m")):  # a methyl branch
+            carbons += 1
+        elif re.search("dc|cooh", group):  # a second carboxyl group
             bonds, oxygens = bonds + 1, oxygens + 2
         else:
             oxygens += 1 if re.match(r"\doh", group) else count  # 2OH says where, not how many
-    return Chain(int(match["carbons"]), bonds, oxygens)
+    return Chain(carbons, bonds, oxygens)
 
 
 def _with_base(

@@ -31,6 +31,9 @@ _REWRITES = [
         (r"eicos", "icos"),
         (r"coenzyme[ -]a\b", "coa"),
         (r"keto", "oxo"),
+        (r"\boh-", "hydroxy"),
+        (r"(?<=\d)-?p$", "-phosphate"),
+        (r"(?:\b3-indole|indole-3-?)(?=acet|prop|lact|pyruv|acryl|butyr)", "indole"),
         (r"monophosph", "phosph"),
         (r"bisphosph|pyrophosph", "diphosph"),
         (r"propano(?=ate|yl)", "propion"),
@@ -84,13 +87,17 @@ _DECORATIONS = re.compile(
     | [\s_]*[(\[](?:[nµμumpf]?(?:m|mol|g)(?:/\w+)?|%|area|pos|neg|nmr|[gl]c-?ms)[)\]]$
     | [\s_,(]+(?:\d\ ?)?(?:tms|tbdms|meox)\b.*$
     | [\s_.-]+(?:pos|neg|positive|negative|hilic|rp|nist|minor|major|results|esi[+-]?)$
-    | \s*\#\d+$ | \.{1,3}\d{1,3}$ | [\s_]*[(\[]\d[)\]]$ | [_@]\d+\.\d+(?:min)?$
+    | (?<=\))(?:pos|neg|(?:[+-](?:h|na|k|nh4|cl|hcoo|ch3coo|h2o|ch3))+)$
+    | \s*\#\d+$ | (?:(?<=[^\d.])|(?<=:\d))\.{1,3}\d{1,3}$ | [\s_]+[(\[]\d[)\]]$
+    | [_@](?:\d+\.\d\d+|\d{3}\.\d)(?:_\d+\.\d+)?(?:min)?$
     | \s+(?:cation|anion|hydrochloride|hcl|(?:di)?sodium\ salt|(?:mono|di)?hydrate)$
     | [\s_]+(?-i:[A-Z]{14}-[A-Z]{10}-[A-Z])$ | [*†]+
     """,
     re.X | re.I,
 )
 _BRACKETED = re.compile(r"(.+?)\s+[(\[](.+)[)\]]|(.+[a-z]{3})\(([A-Z][\w-]+)\)")
+# In brackets, what makes a feature more or other than the name before them.
+_ANOTHER_THING = re.compile(r"[(\[].*(?:\b(?:IS|ISTD|13C\d*|15N\d*|[dD]\d+|ratio|sum)\b| \+ )")
 _EITHER = re.compile(r"\s+(?:\||or|and|\+|&|/)\s+|(?<=[a-zA-Z]{3})[/+|](?=[\w(])|;\s*(?=\w)")
 
 
@@ -132,6 +139,8 @@ def _conventional(text: str) -> str:
 
 def undecorated(name: str) -> str:
     """Without adduct, unit, ion mode, derivatisation, salt, footnote mark or repeat number."""
+    if name.isalnum():
+        return name
     name = " ".join(name.split())
     while (shorter := _DECORATIONS.sub("", name).strip()) != name:
         name = shorter
@@ -148,7 +157,7 @@ def readings(name: str) -> Iterator[str]:
     yield name
     if " " not in name and re.search(r"[._]", name):  # made a variable name by R or janitor
         yield re.sub(r"[._]+", "-", re.sub(r"^[Xx](?=[\d._])", "", name)).strip("-")
-    if parts := _BRACKETED.fullmatch(name):
+    if (parts := _BRACKETED.fullmatch(name)) and not _ANOTHER_THING.search(name):
         outside, inside = filter(None, parts.groups())
         yield undecorated(outside)
         yield from [inside] if len(inside) > 6 else []

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 from nia.core.network import Network
+from nia.knowledge.identity import Identity
 from nia.knowledge.reactions import Step, human_steps
-from nia.knowledge.recognise import Identity
 from nia.knowledge.rules import glycan_steps, lipid_steps
 
 

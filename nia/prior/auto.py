@@ -6,8 +6,10 @@ from dataclasses import replace
 from nia.core.arrays import n_pairs
 from nia.core.dataset import Dataset
 from nia.core.notes import Note
+from nia.knowledge.identity import Identity
+from nia.knowledge.names import ENOUGH
 from nia.knowledge.reactions import human_steps
-from nia.knowledge.recognise import ENOUGH, Identity, recognise
+from nia.knowledge.recognise import recognise
 from nia.knowledge.steps import ReactionNetwork, known_steps
 
 _CITATIONS = {
