@@ -31,6 +31,7 @@ _CHAINS = (
 _STEM = "|".join(sorted(_CHAINS, key=len, reverse=True))
 _ACYL = re.compile(rf"(enyl)?(di(?!homo)|tri(?!dec|cos))?(hydroxy)?(iso|methyl)?({_STEM})o?yl")
 _ACID = re.compile(rf"({_STEM})o?(?:ate|icacid)")
+_GLYCERIDE = re.compile("(mono|di|tri)(.+)in")
 _NOISE = re.compile(r"\b(?:[ldnorsez]|dl|sn|rac|cis|trans|all|alpha|gamma)\b|[^a-z]")
 _GROUPS = {"C": "choline", "E": "ethanolamine", "I": "inositol", "S": "serine", "G": "glycerol"}
 _HEADS = {  # the class with one chain, two and three
@@ -54,11 +55,14 @@ _OXYLIPIN = re.compile(rf"[\d,()_RS]+-({'|'.join(_OXIDATIONS)})-?({'|'.join(_BAC
 
 def in_shorthand(name: str) -> str | None:
     """LPC 16:0 for 1-palmitoylglycerophosphocholine. Chains in brackets are believed first."""
-    if not re.search("yl|ate|acid|sphing", name, re.I):
+    if not re.search("yl|ate|acid|sphing|(mono|di|tri).+in", name, re.I):
         return None
     name = name.lower().replace("eicos", "icos").replace("_", " ")
     words = _NOISE.sub("", re.sub(r"\s\(.*|\([^()]*:.*", "", name))
     stated = re.findall(r"\(((?:[dt]|[op]-)?\d+:\d[^(), ]*)[), ]", name)
+    if (glyceride := _GLYCERIDE.fullmatch(words)) and glyceride[2] in _TRIVIAL:  # monoolein
+        kind, count = {"mono": ("MG", 1), "di": ("DG", 2), "tri": ("TG", 3)}[glyceride[1]]
+        return f"{kind} {'/'.join(_TRIVIAL[glyceride[2]] for _ in range(count))}"
     if words in _BASES:
         return _BASES[words]
     if acid := _ACID.fullmatch(words.removeprefix("cholesteryl")):

@@ -5,9 +5,10 @@ import json
 import re
 from collections import Counter, defaultdict
 from contextlib import suppress
-from dataclasses import astuple
+from dataclasses import fields
 from functools import cache
 from importlib.metadata import version
+from operator import attrgetter
 from pathlib import Path
 from uuid import uuid4
 
@@ -34,7 +35,8 @@ def catalogue() -> Catalogue:
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{uuid4().hex}")  # the jobs of a sweep may all be writing
-        partial.write_text(json.dumps([[astuple(compound) for compound in compounds], lipids]))
+        row = attrgetter(*(field.name for field in fields(Compound)))
+        partial.write_text(json.dumps([list(map(row, compounds)), lipids]))
         partial.replace(path)
     return Catalogue(compounds, lipids)
 
@@ -88,7 +90,12 @@ class _Merger:
         keys = dict(zip(every, letters(every), strict=True))
         for key, names in sorted(synonyms.items()):  # a sugar precedes its anomers, which join it
             if names:
-                compound = self._twin(names[0], keys[names[0]]) or Compound(key, names[0])
+                compound = self._twin(names[0], keys[names[0]])
+                if compound is None and not _is_kegg(key):  # HMDB often drops N- and L-
+                    compound = self._twin(re.sub(r"^N-|\bL-", "", names[0]), keys[names[0]])
+                if compound is None and self.uses[key]:
+                    compound = self._unspecified_twin(names, keys[names[0]])
+                compound = compound or Compound(key, names[0])
                 compound.reactions += self.uses[key]
                 pathways = [*compound.pathways, *self.model["cpd2pathways"].get(key, ())]
                 compound.pathways = list(dict.fromkeys(pathways))
@@ -100,7 +107,7 @@ class _Merger:
         keys = letters([entry.name for entry in entries.values()])
         for (identifier, entry), key in zip(entries.items(), keys, strict=True):
             kegg = entry.kegg if claims[entry.kegg] < 3 and _is_kegg(entry.kegg) else ""
-            compound = self._twin(entry.name, key)
+            compound = self._twin(entry.name, key) or self.by_id.get(entry.inchikey)
             if compound is None and claims[kegg] == 1:
                 compound = self._same_by_id(entry)
             if compound is None:
@@ -120,6 +127,16 @@ class _Merger:
         spelling = Spelling.of(name)
         twins = [c for text, c in self.by_letters[key] if Spelling.of(text) == spelling]
         return max(twins, key=lambda twin: twin.reactions, default=None)
+
+    def _unspecified_twin(self, names: list[str], key: str) -> Compound | None:
+        """The network shares some compounds' reactions between "L-x" and plain "x"."""
+        asked, plain = Spelling.of(names[0]), not any(Spelling.of(name).stereo for name in names)
+        for text, compound in self.by_letters.get(key, ()):
+            unspecified = not any(Spelling.of(other).stereo for _, other in compound.synonyms)
+            alike = Spelling.of(text)[:2] == asked[:2] and Spelling.of(text).primes == asked.primes
+            if compound.reactions and alike and (unspecified or plain):
+                return compound
+        return None
 
     def _same_by_id(self, entry: Entry) -> Compound | None:
         """The network's compound that HMDB points to, unless their masses disagree."""

@@ -80,6 +80,8 @@ def _contradict(asked: Spelling, listed: Spelling) -> bool:
     only_asked, only_listed = asked.stereo - listed.stereo, listed.stereo - asked.stereo
     if asked.atoms and listed.atoms and set(asked.atoms) != set(listed.atoms):
         return True
+    if asked.primes and "o" in asked.atoms and not (listed.primes or listed.atoms):
+        return True  # 2'-O-methylguanosine is not 2-methylguanosine
     return 0 < asked.primes < listed.primes or any(
         a in only_asked and b in only_listed for pair in opposites for a, b in (pair, pair[::-1])
     )

@@ -113,10 +113,12 @@ def _changes(edges: pd.DataFrame, identities: Mapping[str, Identity]) -> list[st
     tolerance = np.where(by_formula, 1e-6, _PPM * 1e-6 * (masses[a] + masses[b]))
     gain = masses[b] - masses[a]
     changes = np.where(by_formula & (np.abs(gain) < tolerance), "isomerisation", "").astype(object)
-    for change, meaning in TRANSFORMATIONS.items():  # words first: a spreadsheet would compute +O
+    for change, (forward, back) in TRANSFORMATIONS.items():  # words first: Excel would compute +O
         step = change_vector(change) @ weights
-        changes[np.abs(gain - step) < tolerance] = f"{meaning} ({change})"
-        changes[np.abs(gain + step) < tolerance] = f"{meaning} ({_reversed(change)})"
+        changes[np.abs(gain - step) < tolerance] = f"{forward} ({change})"
+        changes[np.abs(gain + step) < tolerance] = f"{back} ({_reversed(change)})"
+    kinds = np.array([one.lipid.kind if one.lipid else "" for one in identities.values()])
+    changes[(kinds[a] != kinds[b]) & (kinds[a] != "") & (kinds[b] != "")] = ""  # coincidences
     return list(changes)
 
 

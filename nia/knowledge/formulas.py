@@ -19,37 +19,37 @@ ELEMENTS = tuple(MASSES)
 _ODD_VALENCE = ("H", "N", "P", "F", "Cl", "Br", "I", "Na", "K", "As", "B")
 _ATOM = re.compile(r"([A-Z][a-z]?)(\d*)")
 
-# What a product has more, and less, than its substrate.
+# What a product has more, and less, than its substrate; the name of that, and of its reverse.
 TRANSFORMATIONS = {
-    "+H2": "reduction",
-    "+O": "hydroxylation",
-    "+O2": "dioxygenation",
-    "+H2O": "hydration",
-    "+O-H2": "oxidation to a ketone or acid",
-    "+O2-H2": "oxidation of a methyl group to an acid",
-    "+CH2": "methylation",
-    "+C2H4": "elongation",
-    "+CO": "formylation",
-    "+CO2": "carboxylation",
-    "+CH2O": "hydroxymethylation",
-    "+C2H2O": "acetylation",
-    "+CHNO": "carbamoylation",
-    "+CH2N2": "amidino transfer",
-    "+H3N": "addition of ammonia",
-    "+HN-O": "amidation",
-    "+H3N-O": "transamination",
-    "+HO3P": "phosphorylation",
-    "+O3S": "sulfation",
-    "+C2H3NO": "glycine conjugation",
-    "+C2H5NO2S": "taurine conjugation",
-    "+C5H7NO3": "glutamylation",
-    "+C5H8N2O2": "glutamine conjugation",
-    "+C7H13NO2": "carnitine conjugation",
-    "+C10H15N3O6S": "glutathione conjugation",
-    "+C5H8O4": "ribosylation",
-    "+C5H9O7P": "phosphoribosylation",
-    "+C6H10O5": "hexosylation",
-    "+C6H8O6": "glucuronidation",
+    "+H2": ("reduction", "oxidation"),
+    "+O": ("hydroxylation", "dehydroxylation"),
+    "+O2": ("dioxygenation", "deoxygenation"),
+    "+H2O": ("hydration", "dehydration"),
+    "+O-H2": ("oxidation to a ketone or acid", "reduction of a ketone or acid"),
+    "+O2-H2": ("oxidation of a methyl group to an acid", "reduction of an acid"),
+    "+CH2": ("methylation", "demethylation"),
+    "+C2H4": ("elongation", "shortening"),
+    "+CO": ("formylation", "deformylation"),
+    "+CO2": ("carboxylation", "decarboxylation"),
+    "+CH2O": ("hydroxymethylation", "loss of formaldehyde"),
+    "+C2H2O": ("acetylation", "deacetylation"),
+    "+CHNO": ("carbamoylation", "decarbamoylation"),
+    "+CH2N2": ("amidino transfer", "amidino transfer"),
+    "+H3N": ("addition of ammonia", "loss of ammonia"),
+    "+HN-O": ("amidation", "deamination"),
+    "+H3N-O": ("transamination", "transamination"),
+    "+HO3P": ("phosphorylation", "dephosphorylation"),
+    "+O3S": ("sulfation", "desulfation"),
+    "+C2H3NO": ("glycine conjugation", "deconjugation"),
+    "+C2H5NO2S": ("taurine conjugation", "deconjugation"),
+    "+C5H7NO3": ("glutamylation", "loss of glutamate"),
+    "+C5H8N2O2": ("glutamine conjugation", "deconjugation"),
+    "+C7H13NO2": ("carnitine conjugation", "deconjugation"),
+    "+C10H15N3O6S": ("glutathione conjugation", "deconjugation"),
+    "+C5H8O4": ("ribosylation", "loss of ribose"),
+    "+C5H9O7P": ("phosphoribosylation", "loss of ribose phosphate"),
+    "+C6H10O5": ("hexosylation", "loss of a hexose"),
+    "+C6H8O6": ("glucuronidation", "deconjugation"),
 }
 
 
@@ -93,10 +93,3 @@ def change_vector(change: str) -> Floats:
     gained, _, lost = change.removeprefix("+").partition("-")
     gain, loss = np.nan_to_num(element_vectors([gained, lost]))
     return np.asarray(gain - loss)
-
-
-def change_between(substrate: str, product: str) -> str:
-    """The difference of two formulas, as "+O-H2". Empty for isomers."""
-    before, after = Counter(atoms(substrate)), Counter(atoms(product))
-    parts = [("+", written(after - before)), ("-", written(before - after))]
-    return "".join(sign + part for sign, part in parts if part)

@@ -50,6 +50,8 @@ class Lipid:
     total: Chain
     chains: tuple[Chain, ...] = ()
     ether: bool = False
+    vinyl: bool = False  # the ether is stated to be a plasmalogen
+    omega: int = 0  # a fatty acid's series, if stated: 3 for n-3
 
     @property
     def described(self) -> LipidClass:
@@ -61,12 +63,14 @@ class Lipid:
 
     @property
     def name(self) -> str:
-        """In the shorthand of Liebisch et al. 2020, with a plasmalogen P-18:0 as O-18:1."""
-        head = f"{self.kind} {'O-' if self.ether else ''}"
-        if self.resolved:
-            separator = "/" if self.described.category == "SP" else "_"
-            return head + separator.join(map(str, self.chains))
-        return f"{head}{self.total}" + "".join(f" ({chain})" for chain in self.chains)
+        """In the shorthand of Liebisch et al. 2020, without the chains' positions."""
+        head = f"{self.kind} {'P-' if self.vinyl else 'O-' if self.ether else ''}"
+        first, *others = self.chains if self.resolved else (self.total, *self.chains)
+        head += str(first.minus(Chain(0, int(self.vinyl))))  # P- stands for that double bond
+        if not self.resolved:
+            return head + "".join(f" ({chain})" for chain in others)
+        separator = "/" if self.described.category == "SP" else "_"
+        return separator.join([head, *map(str, others)]) + (f"n-{self.omega}" if self.omega else "")
 
     @property
     def formula(self) -> str:
@@ -95,6 +99,10 @@ _VENDORS = {  # beside pygoslin's synonyms
     "PG": "gpgro phosphatidylglycerol",
     "PA": "phosphatidicacid",
     "CL": "cardiolipin",
+    "LCL": "mlcl",
+    "FAHFA": "oahfa",
+    "DMPE": "dmepe",
+    "LDMPE": "ldmepe",
     "Cer": "ceramide dcer dhcer dihydroceramide",
     "SM": "sphingomyelin dhsm hydroxysphingomyelin",
     "HexCer": "hcer hex1cer cerg1 mhc glccer glucer galcer "
@@ -125,6 +133,7 @@ _DIALECTS = [
     (r"(?<=[a-z]{2})(?=[dt]\d\d:|[op]-\d)", " "),  # SMd34:1
     (r"^(lysopc|pc|sm) ?(aa|ae|a|oh|) ?c(?=\d)", r"\1 \2 c"),  # PCaaC34:1
     (r"^(?:ox|ether)(?=[a-z]{2,3} )", ""),  # OxPC, whose chains say the same
+    (r"^dica\((\d+:\d)\)", r"fa \1-dc"),
     (r"^se[ (]27:1/", "ce "),
     (r"1[45]-mhda", "17:0"),  # methylhexadecanoate
 ]
@@ -133,6 +142,14 @@ _STANDARD = re.compile(r"[-(+ _]d\d{1,2}(?![\d:])|\b(?:is|istd)\b")  # spiked, o
 
 def read_lipid(name: str) -> Lipid | None:
     """The lipid that a name in shorthand or in words stands for."""
+    lipid = _read(name)
+    series = re.search(r"\d:[1-6] ?\(?(?:n|w|ω|omega)-?(\d+)(?! or)", name)
+    if lipid and lipid.kind == "FA" and series:
+        return replace(lipid, omega=int(series[1]))
+    return lipid
+
+
+def _read(name: str) -> Lipid | None:
     if "arnitine" in name:  # C8 carnitine
         name = re.sub(r"(^C\d+|(?<=arnitine )C\d+)(?![\d:])", r"\1:0", name)
     if listing := re.fullmatch(r"([^():]+) \((.+:.+, .+:.+)\)", name):  # Metabolon's isomers
@@ -147,7 +164,7 @@ def read_lipid(name: str) -> Lipid | None:
         found = [lipid for lipid in parts if lipid]
         if found:
             agree = len({(lipid.kind, lipid.total, lipid.ether) for lipid in found}) == 1
-            best = max(found, key=lambda lipid: len(lipid.chains))
+            best = max(found, key=lambda lipid: (len(lipid.chains), not lipid.vinyl))
             return best if agree and len(found) == len(parts) else None
     shorthand = in_shorthand(plain_text(name))
     return _shorthand(shorthand) if shorthand else None
@@ -156,7 +173,7 @@ def read_lipid(name: str) -> Lipid | None:
 def is_lipid_class(name: str) -> bool:
     """Whether a name, such as "sphingomyelin", stands for many lipids and for no compound."""
     kind = _classes().get(_letters(name))
-    return bool(kind and kind.places > 1)
+    return bool(kind and kind.places > 1 and kind.category in ("GL", "GP", "SP"))
 
 
 def with_colons(name: str) -> str:
@@ -189,7 +206,8 @@ def _shorthand(name: str) -> Lipid | None:
         chains = _with_base(chains, matches, kind, head in _DIHYDRO)
     elif len(chains) == 1 < len(matches) and f"l{head}" in _classes():  # PC 16:0/0:0
         kind = _classes()[f"l{head}"]
-    return _assembled(kind, chains, ether)
+    lipid = _assembled(kind, chains, ether)
+    return lipid and replace(lipid, vinyl=vinyl)
 
 
 def _chain(match: re.Match[str]) -> Chain:

@@ -68,7 +68,7 @@ class Names:
 
     def _lipid(self, name: str) -> Lipid | None:
         if self.bare_chains and (chain := _BARE_CHAIN.fullmatch(name)):
-            marks = "".join(f"-{mark}" for mark in re.findall("OH|DC|M", chain["marks"]))
+            marks = re.sub(r"[-._ ]?(OH|DC|M)", r"-\1", chain["marks"])
             return read_lipid(f"{self.bare_chains} {chain['carbons']}:{chain['bonds'] or 0}{marks}")
         return read_lipid(name) or (read_lipid(with_colons(name)) if self.lacks_colons else None)
 

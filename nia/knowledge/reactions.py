@@ -1,9 +1,10 @@
 """Reactions, and the steps from one compound to another that they make."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
+from itertools import permutations, product
 
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.enzymes import enzyme_name
@@ -48,7 +49,7 @@ class Step:
     substrate: str
     product: str
     kind: str = "known reaction"  # or "lipid step", "glycan step"
-    change: str = ""  # what a rule says happens
+    change: str = ""  # what happens, in words
     enzyme: str = ""
     ec: tuple[str, ...] = ()
     pathway: str = ""
@@ -114,4 +115,22 @@ def human_steps() -> tuple[Step, ...]:
             )
             for substrate, made, cosubstrates in joined(left, right)
         ]
-    return tuple(steps)
+    return (*steps, *_through_coa(steps))
+
+
+def _through_coa(steps: list[Step]) -> Iterator[Step]:
+    """From an acid to its conjugates, as from cholate to glycocholate. CoA esters go unmeasured."""
+    by_id = catalogue().by_id
+    esters = {c.key: c.name for c in by_id.values() if c.reactions and c.name.endswith("-CoA")}
+    acids, transfers = defaultdict(set), defaultdict(list)
+    for step in steps:
+        for ester, other in permutations((step.substrate, step.product)):
+            if ester in esters and other not in esters and not step.cosubstrates:
+                if any(number.startswith(("6.2.1.", "3.1.2.")) for number in step.ec):
+                    acids[ester].add(other)
+                elif any(number.startswith("2.3.1.") for number in step.ec):
+                    transfers[ester].append(replace(step, product=other))
+    for ester in sorted(acids.keys() - _ADDED):
+        for acid, step in product(sorted(acids[ester]), transfers[ester]):
+            if acid != step.product:
+                yield replace(step, substrate=acid, change=f"through {esters[ester]}")

@@ -91,6 +91,10 @@ def _changes(lipid: Lipid) -> Iterator[tuple[str, Chain, str, str]]:
 
 
 def _chains_agree(substrate: Lipid, product: Lipid, added: Chain) -> bool:
+    if substrate.omega and product.omega and substrate.omega != product.omega:
+        return False  # no human enzyme works that far from the carboxyl group
+    if substrate.vinyl != product.vinyl and not (product.vinyl and added == Chain(0, 1)):
+        return False  # only a desaturase makes a plasmalogen
     before, after = Counter(substrate.chains), Counter(product.chains)
     lost, gained = list((before - after).elements()), list((after - before).elements())
     if not lost or not gained:
@@ -100,7 +104,7 @@ def _chains_agree(substrate: Lipid, product: Lipid, added: Chain) -> bool:
 
 def _gains_chain(substrate: Lipid, product: Lipid) -> bool:
     gained = product.total.minus(substrate.total)
-    if gained not in product.chains and gained not in _ABUNDANT:
+    if substrate.vinyl != product.vinyl or gained not in {*product.chains, *_ABUNDANT}:
         return False
     before, after = Counter(substrate.chains), Counter(product.chains)
     if product.resolved:

@@ -35,7 +35,7 @@ _REWRITES = [
         (r"(?<=\d)-?p$", "-phosphate"),
         (r"(?:\b3-indole|indole-3-?)(?=acet|prop|lact|pyruv|acryl|butyr)", "indole"),
         (r"monophosph", "phosph"),
-        (r"bisphosph|pyrophosph", "diphosph"),
+        (r"bis?phosph|pyrophosph", "diphosph"),
         (r"propano(?=ate|yl)", "propion"),
         (r"butano(?=ate|yl)|butyro(?=yl)", "butyr"),
         (r"pentano(?=ate|yl)|valero(?=yl)", "valer"),
@@ -46,6 +46,10 @@ _REWRITES = [
         (r"myristo?(?=ate|yl)", "tetradecano"),
         (r"palmito?(?=ate|yl)", "hexadecano"),
         (r"stearo?(?=ate|yl)", "octadecano"),
+        (r"arachid(?=ate)", "icosano"),
+        (r"beheno?(?=ate|yl)", "docosano"),
+        (r"lignocero?(?=ate|yl)", "tetracosano"),
+        (r"^(?:cis-)?13-docosenoate", "erucate"),
         (r"glutaroyl", "glutaryl"),
         (r"glucuronoside", "glucuronide"),
         (r"^(?:alpha|a)[ -]?(?=oxo|hydroxy|amino)", "2-"),
@@ -87,11 +91,11 @@ _DECORATIONS = re.compile(
     | [\s_]*[(\[](?:[nµμumpf]?(?:m|mol|g)(?:/\w+)?|%|area|pos|neg|nmr|[gl]c-?ms)[)\]]$
     | [\s_,(]+(?:\d\ ?)?(?:tms|tbdms|meox)\b.*$
     | [\s_.-]+(?:pos|neg|positive|negative|hilic|rp|nist|minor|major|results|esi[+-]?)$
-    | (?<=\))(?:pos|neg|(?:[+-](?:h|na|k|nh4|cl|hcoo|ch3coo|h2o|ch3))+)$
+    | (?<=\))(?:pos|neg)$ | (?:(?<=\))|\s)(?:[+-](?:2?h|na|k|nh4|cl|hcoo|ch3coo|h2o|ch3))+$
     | \s*\#\d+$ | (?:(?<=[^\d.])|(?<=:\d))\.{1,3}\d{1,3}$ | [\s_]+[(\[]\d[)\]]$
     | [_@](?:\d+\.\d\d+|\d{3}\.\d)(?:_\d+\.\d+)?(?:min)?$
     | \s+(?:cation|anion|hydrochloride|hcl|(?:di)?sodium\ salt|(?:mono|di)?hydrate)$
-    | [\s_]+(?-i:[A-Z]{14}-[A-Z]{10}-[A-Z])$ | [*†]+
+    | [\s_]+(?-i:[A-Z]{14}-[A-Z]{10}-[A-Z])$ | \(\*\) | [*†]+
     """,
     re.X | re.I,
 )
@@ -163,8 +167,8 @@ def readings(name: str) -> Iterator[str]:
         yield from [inside] if len(inside) > 6 else []
     if peak := re.fullmatch(r"(.{8,})[ _](?:[AB12]|div)", name):  # one of a compound's peaks
         yield peak[1]
-    if inverted := re.fullmatch(r"(.+), (\S+-)", name):  # an index's order: "Butyric acid, 2-oxo-"
-        yield inverted[2] + inverted[1]
+    if inverted := re.fullmatch(rf"(.+?)(?:, (\S+)-|[ _,]+({_GREEK}|myo|cis|trans)-?)", name):
+        yield f"{inverted[2] or inverted[3]}-{inverted[1]}"  # "Butyric acid, 2-oxo-"
     if peptide := re.fullmatch(r"((?:gamma|beta|g)-)?(\w{3})-?(\w{3})", plain_text(name).lower()):
         prefix, first, last = peptide.groups("")
         if first in _RESIDUES and last in _RESIDUES:

@@ -9,9 +9,11 @@ _Key = tuple[str, tuple[str, ...], tuple[str, ...], frozenset[str]]
 
 
 def abbreviation(name: str) -> str | None:
-    """The compound's name or id. Letter case counts: Met is methionine, and MET a gene."""
-    name = plain_text(name)
-    return (name.istitle() and amino_acid(name)) or _listed("abbreviations").get(_compact(name))
+    """The compound's name or id. Capitals count: Met is methionine, and MET a gene."""
+    name, listed = plain_text(name), _listed("abbreviations")
+    if name.islower() and len(name) > 2:  # a table that was put into lower case
+        return amino_acid(name) or listed.get(_compact(name).upper())
+    return (name.istitle() and amino_acid(name)) or listed.get(_compact(name))
 
 
 def synonym(name: str) -> str | None:

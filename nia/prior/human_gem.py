@@ -45,7 +45,7 @@ def from_human_gem(
     species = _sheet(path, "METS", ["ID", "NAME", "MIRIAM"])
     keys: dict[str, str] = {}  # a KEGG id where there is one, by which co-substrates are known
     known_as: dict[str, Aliases] = defaultdict(frozenset)
-    names = {}
+    names: dict[str, str] = {}
     for identifier, name, links in species.itertuples(index=False):
         ids = compound_ids(links)
         key = keys[identifier] = next((i for i in ids if re.fullmatch(r"C\d{5}", i)), name)

@@ -11,11 +11,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from nia.core.dataset import Dataset
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.compounds import same_but_for_stereo
 from nia.knowledge.identifiers import compound_ids
 from nia.knowledge.lipids import read_lipid
 from nia.knowledge.recognise import recognise_names
+from nia.prior import from_names, read_network
 
 
 def verdict(identity, ids):
@@ -48,6 +50,21 @@ def judged(folder):
     )
 
 
+def against_reference(folder):
+    """The automatic prior, from names alone, beside the cohort's reference."""
+    names = pd.read_csv(folder / "features.csv")["name"]
+    data = Dataset(pd.DataFrame(0.0, ["sample"], names))
+    prior = from_names(data)
+    row = {"covered": len(prior.nodes), "edges": len(prior.edges)} if prior else {}
+    if prior and (folder / "reference.csv").exists():
+        ours = prior.labels(data.names)
+        theirs = read_network(folder / "reference.csv").labels(data.names)
+        shared = (ours.edge & theirs.edge).sum()
+        row["confirmed %"] = 100 * shared / (ours.edge & theirs.known).sum()
+        row["recall %"] = 100 * shared / theirs.edge.sum()
+    return row
+
+
 def figures(table):
     counts = table["verdict"][table["verdict"] != ""].value_counts()
 
@@ -72,10 +89,12 @@ def figures(table):
 if __name__ == "__main__":
     root, *chosen = (argument for argument in sys.argv[1:] if argument != "--misses")
     folders = [path.parent for path in sorted(Path(root).glob("*/features.csv"))]
-    features = pd.concat(judged(f) for f in folders if f.name in chosen or not chosen)
+    folders = [folder for folder in folders if folder.name in chosen or not chosen]
+    features = pd.concat(map(judged, folders))
     summary = features.groupby("cohort").apply(figures)
     summary.loc["all"] = figures(features)
-    print(summary.round(1).to_string())
+    priors = pd.DataFrame({folder.name: against_reference(folder) for folder in folders}).T
+    print(summary.join(priors).round(1).to_string())
     if "--misses" in sys.argv:
         lost = features["shorthand"] & ~features["understood"]
         misses = features[features["verdict"].str.match("missed|wrong") | lost]

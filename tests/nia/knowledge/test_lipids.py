@@ -1,0 +1,81 @@
+import pytest
+from pygoslin.parser.Parser import LipidParser
+
+from nia.knowledge.formulas import atoms
+from nia.knowledge.lipids import read_lipid
+from nia.knowledge.recognise import recognise_names
+from nia.knowledge.rules import lipid_steps
+
+SPELLINGS = {
+    "PC 34:1": "PC aa C34:1 ¦ C34:1 PC ¦ PC(34:1) [M+H]+ ¦ PC34:1 ¦ PC 34:1;0 ¦ C34:1 PC-A",
+    "PC 16:0_18:1": "PC(16:0/18:1) ¦ PC(18:1_16:0)+H ¦ PC 34:1|PC 16:0_18:1 ¦ 16:0-18:1 PC"
+    " ¦ 1-palmitoyl-2-oleoyl-GPC (16:0/18:1) ¦ PC 16:0/18:1(9Z) ¦ PC 34:1; PC 16:0-18:1; [M+H]+",
+    "PC O-34:2": "PC ae C34:2 ¦ PC(o-34:2) ¦ PC 34:2e ¦ PC(p-34:1) or PC(o-34:2)",
+    "PE P-18:0_20:4": "PE(P-18:0/20:4) ¦ PE(18:0p/20:4)"
+    " ¦ 1-(1-enyl-stearoyl)-2-arachidonoyl-GPE (P-18:0/20:4)*",
+    "LPC 16:0": "lysoPC a C16:0 ¦ PC 16:0/0:0 ¦ 1-palmitoylglycerophosphocholine ¦ LysoPC(16:0)",
+    "SM 18:1;O2/16:0": "SM C16:0 ¦ SM(d18:1/16:0) ¦ C16:0 SM ¦ palmitoyl sphingomyelin",
+    "SM 32:1;O2": "SM d32:1 ¦ SM 32:1 ¦ SM 32:1;2O ¦ sphingomyelin (d18:1/14:0, d16:1/16:0)*",
+    "Cer 18:1;O2/24:1": "C24:1 Ceramide (d18:1) ¦ CER(24:1) ¦ Cer-NS d18:1/24:1",
+    "Cer 18:0;O2/16:0": "DCER(16:0) ¦ N-palmitoyl-sphinganine (d18:0/16:0)",
+    "Hex2Cer 18:1;O2/16:0": "LCER(16:0) ¦ LacCer d18:1/16:0",
+    "TG 52:2 (16:0)": "TAG52:2-FA16:0 ¦ TG(16:0_36:2) ¦ TG(52:2) [NL-16:0] ¦ TG 52:2 (16:0)",
+    "CE 18:2": "C18:2 CE +NH4 ¦ ChE(18:2) ¦ cholesteryl linoleate",
+    "CAR 18:1;O": "C18:1-OH carnitine ¦ CAR 18:1;O ¦ 3-hydroxyoleoylcarnitine",
+}
+
+
+@pytest.mark.parametrize(("shorthand", "spellings"), SPELLINGS.items())
+def test_vendors_spellings(shorthand, spellings):
+    names = tuple(spellings.split(" ¦ "))
+    assert [one.key for one in recognise_names(names)] == [shorthand for _ in names]
+
+
+def test_formulas_agree_with_goslins_parser():
+    names = [name for name in SPELLINGS if "(" not in name]
+    names += [f"{kind} 36:2" for kind in ["PA", "PE", "PG", "PI", "PS", "PIP2", "BMP", "DG", "TG"]]
+    names += [f"{kind} 18:1" for kind in ["FA", "MG", "LPA", "LPE", "LPI", "LPS", "NAE", "CoA"]]
+    names += [f"{kind} 42:2;O2" for kind in ["HexCer", "Hex3Cer", "GM3", "CerP", "SHexCer"]]
+    names += ["CL 72:8", "SPB 18:1;O2", "SPBP 18:0;O2", "LPC O-16:0", "TG O-50:1"]
+    parser = LipidParser()
+    expected = {name: atoms(parser.parse(name).get_sum_formula()) for name in names}
+    assert {name: atoms(read_lipid(name).formula) for name in names} == expected
+
+
+@pytest.mark.parametrize(
+    ("names", "lipids"),
+    [
+        ("C0 C8 C14:1 C5-DC", ["", "CAR 8:0", "CAR 14:1", "CAR 5:1;O2"]),
+        ("C16:0 C18:1n9 22:6n-3", ["FA 16:0", "FA 18:1n-9", "FA 22:6n-3"]),
+        ("PC.aa.C34.1 PC_ae_C34_2 lysoPC.a.C16.0", ["PC 34:1", "PC O-34:2", "LPC 16:0"]),
+    ],
+)
+def test_names_that_only_their_table_explains(names, lipids):
+    found = recognise_names(tuple(names.split()))
+    assert [one.lipid.name if one.lipid else "" for one in found] == lipids
+
+
+@pytest.mark.parametrize(
+    ("substrate", "product", "change"),
+    [
+        ("PC 34:1", "PC 36:1", "elongation"),
+        ("PC 16:0_18:1", "PC 16:0_18:2", "desaturation"),
+        ("PC 16:0_18:1", "PC 34:2", "desaturation"),
+        ("PE O-36:4", "PE P-36:4", "desaturation"),
+        ("PE 34:1", "PC 34:1", "head group"),
+        ("Cer d18:1/16:0", "SM 34:1", "head group"),
+        ("LPC 16:0", "PC 16:0_20:3", "gain or loss of a chain"),
+        ("DG 34:1", "TG 52:2", "gain or loss of a chain"),
+        ("PC 34:1", "PC 36:2", None),
+        ("PC 34:1", "PC O-36:1", None),
+        ("PC O-34:2", "PC P-36:1", None),
+        ("PC 16:0_20:4", "PC 18:2_20:2", None),
+        ("PE 16:0_18:2", "PC 16:1_18:1", None),
+        ("LPC 18:0", "PC 16:0_20:4", None),
+        ("FA 18:3n-3", "FA 20:3n-6", None),
+    ],
+)
+def test_steps(substrate, product, change):
+    steps = lipid_steps({name: read_lipid(name) for name in (product, substrate)})
+    expected = [(substrate, product, change)] if change else []
+    assert [(step.substrate, step.product, step.change) for step in steps] == expected
