@@ -78,11 +78,14 @@ def _described(steps: Sequence[Step]) -> tuple[str, str, str]:
     """Reactions come before rules, and a reaction's main pair before its co-substrates."""
     first = min(steps, key=lambda step: (step.kind != "known reaction", len(step.cosubstrates)))
     alike = [s for s in steps if (s.kind, s.cosubstrates) == (first.kind, first.cosubstrates)]
-    enzymes = list(dict.fromkeys(step.catalyst for step in alike if step.catalyst))
+    enzymes: dict[object, str] = {}  # one for each EC number, though two sources name it
+    for step in alike:
+        if step.catalyst:
+            enzymes.setdefault(step.ec or step.enzyme, step.catalyst)
     detail = first.change or next((step.pathway for step in alike if step.pathway), "")
     if first.cosubstrates:
         detail = f"co-substrate: {', '.join(first.cosubstrates)}"
-    return first.kind, detail, "; ".join(enzymes[:_MOST_ENZYMES])
+    return first.kind, detail, "; ".join(list(enzymes.values())[:_MOST_ENZYMES])
 
 
 def _unmeasured_neighbours(identities: Mapping[str, Identity]) -> defaultdict[str, set[str]]:
@@ -105,13 +108,13 @@ def _changes(edges: pd.DataFrame, identities: Mapping[str, Identity]) -> list[st
     """Each edge's transformation, if it is one: by formula where both have one, else by mass."""
     names = pd.Index(list(identities))
     a, b = names.get_indexer(edges["source"]), names.get_indexer(edges["target"])
-    vectors = element_vectors([identity.formula for identity in identities.values()])
     weights = np.array([MASSES[element] for element in ELEMENTS])
-    masses = np.array([identity.mass for identity in identities.values()])
-    by_formula = ~np.isnan(vectors[a, 0] + vectors[b, 0])
+    exact = element_vectors([identity.formula for identity in identities.values()]) @ weights
+    stated = np.array([identity.stated_mass for identity in identities.values()])
+    by_formula = ~np.isnan(exact[a] + exact[b])
     # Formulas give exact masses, so one comparison serves for both.
-    tolerance = np.where(by_formula, 1e-6, _PPM * 1e-6 * (masses[a] + masses[b]))
-    gain = masses[b] - masses[a]
+    gain = np.where(by_formula, exact[b] - exact[a], stated[b] - stated[a])
+    tolerance = np.where(by_formula, 1e-6, _PPM * 1e-6 * (stated[a] + stated[b]))
     changes = np.where(by_formula & (np.abs(gain) < tolerance), "isomerisation", "").astype(object)
     for change, (forward, back) in TRANSFORMATIONS.items():  # words first: Excel would compute +O
         step = change_vector(change) @ weights

@@ -5,6 +5,7 @@ from math import nan
 
 import pandas as pd
 
+from nia.knowledge import formulas
 from nia.knowledge.acyls import saturated_stem
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.compounds import Compound
@@ -29,7 +30,12 @@ class Identity:
     lipid: Lipid | None = None
     glycan: Glycan | None = None
     formula: str = ""  # the user's own, if there is one
-    mass: float = nan  # the formula's, or else as annotated
+    stated_mass: float = nan  # as annotated, which may be an ion's m/z
+
+    @property
+    def mass(self) -> float:
+        """The formula's, or else as annotated."""
+        return formulas.mass(self.formula) if self.formula else self.stated_mass
 
     @property
     def _described(self) -> Lipid | Glycan | Compound | None:

@@ -9,7 +9,6 @@ from nia.core.dataset import Dataset
 from nia.knowledge import identifiers
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.compounds import same_but_for_stereo
-from nia.knowledge.formulas import mass
 from nia.knowledge.identity import UNKNOWN, Identity, completed, either
 from nia.knowledge.lipids import read_lipid
 from nia.knowledge.names import Names
@@ -31,8 +30,8 @@ def recognise(data: Dataset) -> dict[str, Identity]:
     identities = {}
     for name, identity, (ids, formula, weight) in zip(data.names, found, annotated, strict=True):
         identity = _with_ids(identity, ids)
-        if (formula := formula or identity.formula) or not isnan(weight):
-            identity = replace(identity, formula=formula, mass=mass(formula) if formula else weight)
+        if formula or not isnan(weight):
+            identity = replace(identity, formula=formula or identity.formula, stated_mass=weight)
         identities[name] = identity
     return identities
 

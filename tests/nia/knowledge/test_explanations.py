@@ -33,6 +33,8 @@ def test_masses_alone_explain_unnamed_features_from_source_to_target(table):
     edges = edges_of(table(list("abcd"), mz=[166.0863, 182.0812, 194.1176, 182.1300]))
     changes = {row.source + row.target: row.change for row in edges.values() if row.change}
     assert changes == {"ab": "hydroxylation (+O)", "ac": "elongation (+C2H4)"}
+    half_named = table(list("abc"), formula=["C9H11NO2", None, None], mz=[166.0863, 182.0812, 50])
+    assert edges_of(half_named)[frozenset("ab")].change == "hydroxylation (+O)"
     reverse = edges_of(table(list("abc"), formula=["C4H6O5", "C4H4O4", None]))
     assert reverse[frozenset("ab")].change == "dehydration (-H2O)"
 
