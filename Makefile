@@ -8,7 +8,10 @@ INSTALLED := .venv/installed
 .PHONY: run test lint install pins
 
 run: $(INSTALLED)
-	@PATH="$(CURDIR)/$(BIN):$$PATH" nia experiment=quickstart
+	@PATH="$(CURDIR)/$(BIN):$$PATH"; \
+	if python -c 'import roadrunner' 2>/dev/null; then nia experiment=quickstart; else \
+		echo "libroadrunner, which simulates kinetic models, is missing here. Using simulated IgG glycans."; \
+		nia experiment=quickstart dataset=igg_simulated; fi
 	@echo "To have nia on your PATH: source $(BIN)/activate"
 
 test: $(INSTALLED)
@@ -28,8 +31,10 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@touch $@
 
 # Rewrite the pins from a fresh install. Use Python 3.11, whose versions also suit the later ones.
+# On macOS pip chooses libroadrunner, since its newest wheels need the newest macOS.
 pins:
 	rm -rf .venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
-	$(BIN)/pip freeze --exclude-editable > constraints.txt
+	$(BIN)/pip freeze --exclude-editable \
+		| sed 's/^libroadrunner==.*/&; sys_platform != "darwin"/' > constraints.txt

@@ -57,10 +57,10 @@ def nia_process(tmp_path):
     """Start the command as users do, in `tmp_path`."""
     started = []
 
-    def start(*arguments, **options):
+    def start(*arguments, cwd=tmp_path, **options):
         process = subprocess.Popen(
             [Path(sys.executable).with_name("nia"), *map(str, arguments)],
-            cwd=tmp_path,
+            cwd=cwd,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,

@@ -35,8 +35,10 @@ def compose(
         lines = [as_typed(argument) for argument in arguments]
         named = [text for text in lines if text.startswith("experiment=")]
         each = sweepers.grid(named, composer.loader) if named else [[]]
-        others = [text for text in lines if text not in named]
-        requests = [Request(composer, [*one, *others], multirun) for one in each]
+        requests = [
+            Request(composer, [one[0] if text in named else text for text in lines], multirun)
+            for one in each
+        ]
     chosen = [request.folder for request in requests if request.is_folder_chosen]
     require(
         len(chosen) == len(set(chosen)),
@@ -51,11 +53,10 @@ class Request:
     def __init__(self, composer: Composer, lines: list[str], multirun: bool | None) -> None:
         self.composer = composer
         given = list(map(composer.parse, lines))
-        for override in given:
-            require(
-                not (override.is_hydra_override() and override.is_sweep_override()),
+        for override in (o for o in given if o.is_hydra_override() and o.is_sweep_override()):
+            raise InputError(
                 f"Hydra cannot sweep over its own settings: {line(override)}. If that is one "
-                f"value, quote it: \"{override.key_or_group}='{override.get_value_string()}'\".",
+                f"value, quote it: \"{override.key_or_group}='{override.get_value_string()}'\"."
             )
         self.settings = [line(o) for o in given if o.is_hydra_override()]
         self.arguments = [o for o in given if not o.is_hydra_override()]
@@ -134,7 +135,7 @@ class Request:
     def _first_value(self, override: Override) -> str:
         if not override.is_sweep_override():
             return line(override)
-        sweep = OverridesParser.create(self.composer.loader).parse_override(line(override))
+        (sweep,) = OverridesParser.create(self.composer.loader).parse_overrides([line(override)])
         if sweep.is_interval_sweep():
             ends: Any = sweep.value()
             value: object = type(ends.start)((ends.start + ends.end) / 2)  # an end may be illegal

@@ -136,7 +136,7 @@ def _miss(config: DictConfig, override: Override, earlier: Sequence[Override]) -
     """The error if the override changes or deletes a key that this config lacks."""
     parts = override.key_or_group.split(".")
     added = [o.key_or_group.split(".") for o in earlier if not _is_plain(o)]
-    if override.is_add() or override.is_force_add() or parts[:2] == ["tracking", "tags"]:
+    if override.is_add() or override.is_force_add():
         return None
     if any(all(map(str.__eq__, parts, other)) for other in added):  # Hydra will know
         return None
@@ -163,7 +163,7 @@ def _with_values(
     """What Hydra would compose, without reading every file again for each job of a grid."""
     config = copy.deepcopy(chosen)
     for override in values:
-        OmegaConf.update(config, override.key_or_group, override.value(), force_add=True)
+        OmegaConf.update(config, override.key_or_group, override.value())
     task = [o for o in applied if not o.is_hydra_override()]
     config.hydra.overrides.task = list(map(line, task))
     style = config.hydra.job.config.override_dirname

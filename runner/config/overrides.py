@@ -29,6 +29,8 @@ def as_typed(argument: str) -> str:
         key and (equals or head.startswith("~")),
         f"'{argument}' is neither a command nor an override such as nia=pearson. See nia --help.",
     )
+    if head.startswith("tracking.tags."):  # any name is a tag, so it needs no +
+        return as_typed(f"++{argument}")
     if text[:1] in ("'", '"') or text == "null":
         return argument
     parts = [text] if _is_path(text) else text.split(",")

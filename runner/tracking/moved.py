@@ -46,14 +46,18 @@ def _mend_run(store: sqlite3.Connection, run: str, uri: str, there: Path, here: 
         store.execute("DELETE FROM tags WHERE run_uuid = ? AND key = 'nia.logged'", [run])
         if (there / run).exists():
             shutil.copytree(there / run, here / run)
+    for (folder,) in store.execute(_FOLDER, [run]).fetchall():
+        change = "UPDATE tags SET value = ? WHERE run_uuid = ? AND key = 'folder'"
+        store.execute(change, [_followed(folder, there, here), run])
+
+
+def _followed(folder: str, there: Path, here: Path) -> str:
+    """Where a result folder is now, if it came along with a store that went from there to here."""
     while there.name == here.name and there.name:  # up to the folder that was moved
         there, here = there.parent, here.parent
-    for (folder,) in store.execute(_FOLDER, [run]).fetchall():
-        if Path(folder).is_relative_to(there):
-            moved = here / Path(folder).relative_to(there)
-            if moved.exists():
-                change = "UPDATE tags SET value = ? WHERE run_uuid = ? AND key = 'folder'"
-                store.execute(change, [str(moved), run])
+    if Path(folder).is_relative_to(there) and (here / Path(folder).relative_to(there)).exists():
+        return str(here / Path(folder).relative_to(there))
+    return folder
 
 
 def mend_file_store(root: Path) -> None:
@@ -62,5 +66,8 @@ def mend_file_store(root: Path) -> None:
         old = yaml.safe_load(path.read_text(encoding="utf-8")).get("artifact_location", "")
         new = path.parent.as_uri()
         if old != new and old.startswith("file:") and local_path(old).name == path.parent.name:
+            for tag in path.parent.glob("*/tags/folder"):
+                folder = tag.read_text(encoding="utf-8")
+                write_text(tag, _followed(folder, local_path(old), path.parent))
             for meta in [*path.parent.glob("*/meta.yaml"), path]:
                 write_text(meta, meta.read_text(encoding="utf-8").replace(old, new))

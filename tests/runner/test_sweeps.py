@@ -1,9 +1,12 @@
+import os
 import shlex
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 from runner.config import catalogue
+from runner.results import provenance
 from runner.results.record import Record
 
 TIMES = ["inference_seconds", "inference_seconds_sd"]
@@ -87,6 +90,30 @@ def test_nothing_is_served_stale(nia, sweep, tmp_path, changed):
     with (tmp_path / changed).open("a") as file:
         file.write("\n")
     assert "Reusing" not in nia(*command)
+
+
+@pytest.mark.parametrize("made", ["functools.partial(numpy.corrcoef, rowvar=False)", "wrap(score)"])
+def test_an_edit_to_a_partial_or_a_factorys_product_is_seen(nia, sweep, tmp_path, made):
+    (tmp_path / "factory.py").write_text("def wrap(f): return lambda x: f(x)")
+    source = "import functools, numpy\nfrom factory import wrap\nscore = lambda x: x.T @ x\n"
+    (tmp_path / "made.py").write_text(f"{source}nia = {made}")
+    command = [*sweep, "nia=pearson", "nia._target_=made.nia", "task.n_samples=5"]
+    nia(*command)
+    assert "Reusing 1" in nia(*command)
+    (tmp_path / "made.py").write_text(f"{source}nia = {made}  # edited")
+    assert "Reusing" not in nia(*command)
+
+
+def test_the_reports_code_costs_only_the_report(nia, sweep, tmp_path, monkeypatch):
+    drawing = Path(provenance.__file__).parents[1] / "report"
+    nia(*sweep, "nia=pearson", "hydra.sweep.dir=out")
+    os.utime(tmp_path / "out/0/report.html", (0, 0))
+    real = provenance.checksum
+    monkeypatch.setattr(
+        provenance, "checksum", lambda p: "new" if drawing in p.parents else real(p)
+    )
+    assert "Reusing 2 of 2" in nia(*sweep, "nia=pearson", "hydra.sweep.dir=out")
+    assert (tmp_path / "out/0/report.html").stat().st_mtime > 0
 
 
 def test_samples_are_simulated_once(nia, monkeypatch):

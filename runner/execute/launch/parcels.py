@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from hydra.core.hydra_config import HydraConfig
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from nia.core.parallel import budget
 from runner.config.overrides import parse, quoted
@@ -32,7 +32,8 @@ class Parcels:
         subdir = config.hydra.sweep.subdir
         self._write(subdir, "job", job)
         self._write(subdir, "config", config)
-        return [*config.hydra.overrides.task, f"hydra.sweep.subdir={quoted(subdir)}"]
+        typed = cast(list[str], OmegaConf.to_container(config.hydra.overrides.task))
+        return [*typed, f"hydra.sweep.subdir={quoted(subdir)}"]
 
     def load_sweep_config(self, master_config: DictConfig, sweep_overrides: Sequence[str]) -> Any:
         return self._read(str(parse(sweep_overrides[-1]).value()), "config")
