@@ -31,10 +31,11 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@touch $@
 
 # Rewrite the pins from a fresh install. Use Python 3.11, whose versions also suit the later ones.
-# On macOS pip chooses libroadrunner, since its newest wheels need the newest macOS.
+# Two pins give way where they have no wheel: on macOS 14, and on Debian 12's Python 3.11.2.
 pins:
 	rm -rf .venv
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable ".[dev]"
 	$(BIN)/pip freeze --exclude-editable \
-		| sed 's/^libroadrunner==.*/&; sys_platform != "darwin"/' > constraints.txt
+		| sed -e 's/^libroadrunner==.*/&; sys_platform != "darwin"/' \
+			-e 's/^soupsieve==.*/&; python_full_version >= "3.11.5"/' > constraints.txt

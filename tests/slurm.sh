@@ -34,6 +34,7 @@ SlurmctldPidFile=$scratch/slurmctld.pid
 SlurmdPidFile=$scratch/slurmd.pid
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=main Nodes=localhost Default=YES State=UP
+PartitionName=unlisted Nodes=localhost Hidden=YES State=UP
 CONF
 chmod 755 "$scratch"
 mungekey --create --keyfile munge.key
@@ -45,7 +46,8 @@ timeout 60 bash -c 'until sinfo --noheader | grep -q idle; do sleep 1; done'
 
 sweep=(-m task=benchmark nia=pearson,clr_mi,genie3 nia.trees=50 task.n_samples=20,50 fresh=true)
 nia "${sweep[@]}" task.repetitions=5 hydra.sweep.dir=local
-nia "${sweep[@]}" task.repetitions=5 hydra.sweep.dir=slurm hydra/launcher=submitit_slurm
+nia "${sweep[@]}" task.repetitions=5 hydra.sweep.dir=slurm hydra/launcher=submitit_slurm \
+    hydra.launcher.partition=unlisted
 python - <<'PYTHON'
 import pandas as pd
 
