@@ -68,11 +68,38 @@ def varied(
 
 def initialising(model: Sbml) -> tuple[str, ...]:
     """The constants on which an initial assignment rests, directly or through rules."""
-    reached = list(_symbols(assignment.getMath() for assignment in model.initial_assignments))
+    reached = _reached(model, (assignment.getMath() for assignment in model.initial_assignments))
+    return tuple(s for s in reached if _is_constant(model, s))
+
+
+def compiled_in(model: Sbml) -> tuple[str, ...]:
+    """The constants whose later change libRoadRunner does not pass on to the model's start.
+
+    They set a compartment's size or a stoichiometry, or a rate that an initial value reads.
+    """
+    parts = [part for r in model.reactions for part in (*r.reactants, *r.products)]
+    sized = [element.getId() for element in (*model.compartments, *parts) if element.isSetId()]
+    starts = _reached(model, (assignment.getMath() for assignment in model.initial_assignments))
+    rates = [symbol for symbol in starts if model.getReaction(symbol)]
+    formulas = [formula for symbol in (*sized, *rates) for formula in _definitions(model, symbol)]
+    formulas += [p.getStoichiometryMath().getMath() for p in parts if p.isSetStoichiometryMath()]
+    return tuple(s for s in _reached(model, formulas) if _is_constant(model, s))
+
+
+def _reached(model: Sbml, formulas: Iterable[Sbml]) -> list[str]:
+    """The symbols in `formulas`, in the formulas that give those their first value, and so on."""
+    reached = list(dict.fromkeys(_symbols(formulas)))
     for symbol in reached:
-        if rule := model.getAssignmentRuleByVariable(symbol):
-            reached += [s for s in _symbols([rule.getMath()]) if s not in reached]
-    return tuple(s for s in dict.fromkeys(reached) if _is_constant(model, s))
+        further = dict.fromkeys(_symbols(_definitions(model, symbol)))
+        reached += [s for s in further if s not in reached]
+    return reached
+
+
+def _definitions(model: Sbml, symbol: str) -> list[Sbml]:
+    reaction = model.getReaction(symbol)
+    owners = [model.getAssignmentRuleByVariable(symbol), model.getInitialAssignment(symbol)]
+    owners += [reaction.getKineticLaw()] if reaction else []
+    return [owner.getMath() for owner in owners if owner is not None]
 
 
 def matching(

@@ -43,6 +43,7 @@ class KineticModel:
     spread: float
     time: float  # when a time course is read, unless the simulator says otherwise
     initialising: tuple[str, ...] = ()  # parameters that initial assignments read
+    compiled_in: tuple[str, ...] = ()  # parameters that only a newly compiled model follows
     burn_in: float = 0.0  # samples start from the mean state of an unchanged pool at this time
     conditions: dict[str, dict[str, float]] = field(default_factory=dict)  # factors by parameter
     notes: tuple[Note, ...] = ()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nia.core.errors import InputError, listed, require
 from nia.core.notes import Note
-from nia.simulate.constants import Sbml, initialising, matching, promote, varied
+from nia.simulate.constants import Sbml, compiled_in, initialising, matching, promote, varied
 from nia.simulate.model import Conditions, KineticModel, Reaction
 from nia.simulate.pathway import Arc, pathway
 
@@ -89,6 +89,7 @@ def from_document(
         spread,
         time,
         initialising=initialising(model),
+        compiled_in=compiled_in(model),
         notes=(note,) if dropped else (),
     )
 

@@ -26,26 +26,46 @@ class Solver:
     """A compiled model. Not thread-safe."""
 
     def __init__(self, model: KineticModel) -> None:
-        import roadrunner
-
-        roadrunner.Logger.setLevel(roadrunner.Logger.LOG_FATAL)
-        try:
-            self._runner = runner = roadrunner.RoadRunner(model.sbml)
-        except RuntimeError as error:
-            cause = str(error).split(", at ")[0].strip()
-            raise InputError(f"libRoadRunner cannot simulate {model.name}: {cause}") from None
-        self._model, self._state = model, runner.model
+        self._model = model
+        self._compile(model.sbml)
         self._parameters = {p: i for i, p in enumerate(self._state.getGlobalParameterIds())}
         self._nominal: Floats = self._state.getGlobalParameterValues()
         self._varied = self._positions(model.varied)
         changed = (parameter for factors in model.conditions.values() for parameter in factors)
-        self._settable = self._positions(dict.fromkeys([*model.varied, *changed]))
-        runner.timeCourseSelections = [f"[{species}]" for species in model.measured]
-        self._floor = 10 * ABSOLUTE_TOLERANCE * np.maximum(runner.getSelectedValues(), 1)
+        self._changing = list(dict.fromkeys([*model.varied, *changed]))
+        self._settable = self._positions(self._changing)
+        self._compiles_anew = not set(model.compiled_in).isdisjoint(self._changing)
+        self._floor = 10 * ABSOLUTE_TOLERANCE * np.maximum(self._runner.getSelectedValues(), 1)
+        self.start: Floats | None = None  # amounts that replace the model's initial ones
+
+    def _compile(self, sbml: str) -> None:
+        try:
+            import roadrunner
+        except ImportError as error:
+            raise InputError(
+                f"Simulating {self._model.name} needs libRoadRunner, which is missing here "
+                f"({error}): pip install libroadrunner. It has no wheel for some platforms, such "
+                "as Linux on ARM. All else works without it, `simulator=gaussian` too."
+            ) from None
+        roadrunner.Logger.setLevel(roadrunner.Logger.LOG_FATAL)
+        try:
+            self._runner = runner = roadrunner.RoadRunner(sbml)
+        except RuntimeError as error:
+            cause = str(error).split(", at ")[0].strip()
+            raise InputError(f"libRoadRunner cannot simulate {self._model.name}: {cause}") from None
+        self._state = runner.model
+        runner.timeCourseSelections = [f"[{species}]" for species in self._model.measured]
         runner.integrator.relative_tolerance = RELATIVE_TOLERANCE
         runner.integrator.absolute_tolerance = ABSOLUTE_TOLERANCE
         runner.integrator.maximum_num_steps = MAX_STEPS
-        self.start: Floats | None = None  # amounts that replace the model's initial ones
+
+    def _written_with(self, values: Floats) -> str:
+        import libsbml
+
+        document = libsbml.readSBMLFromString(self._model.sbml)
+        for parameter, value in zip(self._changing, values[self._settable], strict=True):
+            document.getModel().getParameter(parameter).setValue(float(value))
+        return str(libsbml.writeSBMLToString(document))
 
     def _positions(self, parameters: Iterable[str]) -> NDArray[np.int32]:
         return np.array([self._parameters[p] for p in parameters], dtype=np.int32)
@@ -55,10 +75,13 @@ class Solver:
         values = self._nominal.copy()
         values[self._varied] *= draw
         values[self._positions(factors)] *= list(factors.values())
-        for parameter in self._model.initialising:  # the slow way, which initial assignments see
-            self._state.setValue(f"init({parameter})", values[self._parameters[parameter]])
-        self._runner.resetAll()
-        self._state.setGlobalParameterValues(self._settable, values[self._settable])
+        if self._compiles_anew:
+            self._compile(self._written_with(values))
+        else:
+            for parameter in self._model.initialising:  # so that initial assignments see it
+                self._state.setValue(f"init({parameter})", values[self._parameters[parameter]])
+            self._runner.resetAll()
+            self._state.setGlobalParameterValues(self._settable, values[self._settable])
         if self.start is not None:
             self._state.setFloatingSpeciesAmounts(self.start)
 

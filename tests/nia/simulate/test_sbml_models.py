@@ -1,9 +1,12 @@
+import sys
+
 import libsbml
 import numpy as np
 import pytest
 
 from nia.core.errors import InputError
 from nia.simulate import load_sbml, steady_state, time_course
+from nia.simulate.solver import Solver
 
 
 @pytest.fixture(params=[(2, 4), (3, 1)], ids=["level 2", "level 3"])
@@ -95,6 +98,38 @@ def test_what_an_algebraic_rule_computes_does_not_vary(path):
     libsbml.writeSBMLToFile(document, str(path))
     values = time_course(load_sbml(path, fixed=["dose"], time=2), 3).values
     np.testing.assert_allclose(values[["A", "B", "C"]].sum(axis=1), 6 + 2, rtol=1e-6)
+
+
+@pytest.mark.parametrize("what", ["size", "size by rule", "stoichiometry", "rate"])
+def test_a_sample_is_what_a_fresh_model_gives_with_its_constants(path, what):
+    document = libsbml.readSBML(str(path))
+    assert document.setLevelAndVersion(3, 1, False)
+    model = document.getModel()
+    model.removeEvent(0)
+    if what == "size by rule":
+        model.getCompartment("cell").setConstant(False)
+        formula = model.createAssignmentRule()
+        formula.setVariable("cell")
+    else:
+        model.getReaction("swap").getProduct(0).setId("made")
+        formula = model.createInitialAssignment()
+        formula.setSymbol({"size": "cell", "stoichiometry": "made", "rate": "B"}[what])
+    formula.setMath(libsbml.parseL3Formula("feed" if what == "rate" else "2 * k"))
+    libsbml.writeSBMLToFile(document, str(path))
+    solver = Solver(load_sbml(path, vary=["k"], fixed=["*_k"]))
+    solver.prepare(np.array([1.4]), {})
+    model.getParameter("k").setValue(1.4)
+    fresh = pytest.importorskip("roadrunner").RoadRunner(libsbml.writeSBMLToString(document))
+    expected = fresh.simulate(0, 0.5, 2, ["[A]", "[B]", "[C]", "[E]"])[-1]
+    np.testing.assert_allclose(solver.run_to(0.5), expected, rtol=1e-4)
+
+
+def test_without_libroadrunner_only_the_simulation_is_refused(path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "roadrunner", None)
+    model = load_sbml(path)
+    assert model.network.pairs()
+    with pytest.raises(InputError, match="pip install libroadrunner"):
+        time_course(model, 3)
 
 
 def test_what_is_not_sbml_is_refused(tmp_path):
