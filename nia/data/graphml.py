@@ -16,6 +16,9 @@ def write_graphml(path: Path, nodes: pd.DataFrame, edges: pd.DataFrame, simulate
     """Line by line, as NetworkX's tree of elements takes gigabytes for a million edges."""
     named = nodes.rename(columns={"name": "name_annotation"}).assign(name=nodes["node"])
     node_data, edge_data = named.drop(columns="node"), edges.drop(columns=["source", "target"])
+    if "weight" in edge_data:  # to Gephi that is a strength, which must not be negative
+        signed = edge_data["weight"]
+        edge_data = edge_data.assign(weight=signed.abs(), signed_weight=signed)
     node_rows = zip(nodes["node"], _rows(node_data, "n"), strict=True)
     edge_rows = zip(edges["source"], edges["target"], _rows(edge_data, "e"), strict=True)
     name = {node: _text(node) for node in nodes["node"]}
