@@ -12,6 +12,7 @@ from nia.core.jit import clock
 from nia.core.network import Labels, Network
 from nia.core.seeds import stream
 from nia.cutoff import Cutoff, Evidence, Selection
+from nia.data import by_source
 from nia.infer import Association, Method, Samples, infer
 from nia.knowledge.steps import ReactionNetwork
 from nia.metrics import Metric, centrality, pairwise
@@ -39,7 +40,7 @@ class Inputs:
         reference: Loader | None,
     ) -> Self:
         for step in filter(None, steps):
-            data = step(data)
+            data = by_source(data, step)
         known = {load: load(data) for load in dict.fromkeys([prior, reference]) if load}
         return cls(data, known[prior] if prior else None, known[reference] if reference else None)
 

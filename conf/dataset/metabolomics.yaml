@@ -8,7 +8,7 @@ defaults:
 dataset:
   _target_: nia.cohorts.qmdiab.load_qmdiab
   path: null  # a local folder with the three files; null downloads them
-  fluid: ${default:}  # plasma, saliva
+  fluid: ${default:}  # plasma, saliva, or several: [plasma,urine]
   mirror: ${default:}
   checksums:
     data: ${default:}

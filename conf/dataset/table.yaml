@@ -1,22 +1,26 @@
 # @package _global_
-# Your own table: CSV, TSV, Excel, Parquet or R, plain or in one of the field's layouts.
+# Your own table: CSV, TSV, Excel, Parquet, R or AnnData, plain or as an instrument exports it.
 defaults:
   - override /prior: auto
 
 dataset:
   _target_: nia.data.load_table
   path: ???
-  layout: ${default:}  # plain, metaboanalyst, metabolon, metabolights, mwtab, mzmine, xena
+  layout: ${default:}  # plain, long, or an export such as msdial (docs/reference/exports.md)
   sheet: null  # of a workbook, or an object of an R workspace
   header_row: null
   samples_in: ${default:}  # rows, columns
   id_column: ${default:}  # a header, or none
+  feature_column: null  # the column that names the features, where each has a row or several
+  value_column: null  # of a long table
+  block: null  # where each sample has several quantities, such as Area and Height
   metadata: null  # a sample sheet, joined by id
   metadata_sheet: null
   annotations: null  # a table about the features, joined by name
   sample_columns: []  # numbers that describe samples
   annotation_columns: []  # numbers that describe features
   keep_features: []  # features despite a name such as AGE
+  keep_samples: []  # samples despite their name or unusual values
   subject: null  # resampling keeps the rows of a subject together
   scale: ${default:}  # raw, log, standardised
   decimal: ${default:}  # point, comma

@@ -9,9 +9,11 @@ import pandas as pd
 from nia.core.dataset import Dataset
 from nia.core.errors import require
 from nia.core.notes import Note
+from nia.data import join
 from nia.data.download import Remote, fetch
-from nia.data.workspace import workspace_object
+from nia.data.rfiles import workspace_object
 
+Fluid = Literal["urine", "plasma", "saliva"]
 MIRROR = (
     "https://raw.githubusercontent.com/krumsieklab/MoDentify/"
     "c748917b6dd99bb0060370ae945e7418ee199f47/data"
@@ -31,11 +33,11 @@ _ANNOTATIONS = {
 
 def load_qmdiab(
     path: Path | None = None,
-    fluid: Literal["urine", "plasma", "saliva"] = "urine",
+    fluid: Fluid | tuple[Fluid, ...] = "urine",
     mirror: str = MIRROR,
     checksums: Mapping[str, str] = CHECKSUMS,
 ) -> Dataset:
-    """One fluid's standardised metabolites. `path` is a folder with the three .RData files."""
+    """The standardised metabolites of one fluid or several. `path` holds the three .RData files."""
     require(
         path is None or Path(path).is_dir(),
         f"{path} is not a folder with QMDiab's qmdiab.data.RData, qmdiab.annos.RData and "
@@ -56,6 +58,16 @@ def load_qmdiab(
         {"name", *_ANNOTATIONS} <= set(annotations) and len(samples) == len(values),
         f"The files in {path} are not QMDiab's. Read other data with `dataset=table`.",
     )
+    fluids = [fluid] if isinstance(fluid, str) else fluid
+    tables: dict[str, Dataset] = {
+        one: _of_fluid(one, values, annotations, samples) for one in fluids
+    }
+    return next(iter(tables.values())) if len(tables) == 1 else join(tables)
+
+
+def _of_fluid(
+    fluid: Fluid, values: pd.DataFrame, annotations: pd.DataFrame, samples: pd.DataFrame
+) -> Dataset:
     prefix = f"{fluid[0].upper()}::"
     values = values.loc[:, values.columns.str.startswith(prefix)]
     features = annotations.set_index("name").reindex(values.columns)[list(_ANNOTATIONS)]

@@ -8,8 +8,10 @@ from nia.core.dataset import Dataset
 from nia.core.errors import listed, require
 from nia.core.notes import Note
 from nia.data import load_table
+from nia.data.annotations import column
 from nia.data.download import Remote, local_or_fetched
-from nia.data.workspace import is_workspace, workspace_object
+from nia.data.parts import quoted
+from nia.data.rfiles import is_workspace, workspace_object
 from nia.preprocess import residuals
 
 EXPRESSION = Remote(
@@ -18,6 +20,14 @@ EXPRESSION = Remote(
     "md5:74e8e75766761a63af7165caec22152d",
 )
 COVARIATES = ("cancer_type", "sample_type", "age_at_initial_pathologic_diagnosis", "gender")
+# As Xena's clinical tables head them.
+_ALSO_CALLED = {
+    "cancer_type": "cancer type(?: abbreviation)?|primary disease(?: or tissue)?|disease"
+    "|detailed category|project(?: id)?(?: project)?|acronym|cohort",
+    "sample_type": "sample type(?: samples)?",
+    "age_at_initial_pathologic_diagnosis": "age(?: at (?:index|diagnosis).*)?",
+    "gender": "gender(?: demographic)?|sex",
+}
 
 
 def load_tcga(
@@ -36,7 +46,8 @@ def load_tcga(
         data.scale != "raw",
         f"{path} seems to hold counts. Use `dataset=table` with `preprocess=transcriptomics`.",
     )
-    present = tuple(name for name in covariates if name in data.samples)
+    found = {name: _column(data.samples, name) for name in covariates}
+    present = tuple(dict.fromkeys(filter(None, found.values())))
     require(
         present or not covariates,
         "Differences between cancer types would pass for co-expression, and the samples have none "
@@ -44,7 +55,23 @@ def load_tcga(
         "and its columns as `dataset.covariates`, or `dataset.covariates=[]` if the values are "
         "corrected.",
     )
+    require(
+        found.get("cancer_type", True),
+        "The clinical table has no column of cancer types, whose differences would pass for "
+        "co-expression. Name that column in `dataset.covariates`, or for a single type set "
+        f"`dataset.covariates=[{','.join(map(quoted, present))}]`.",
+    )
+    if absent := [name for name, header in found.items() if not header]:
+        text = f"Not corrected for {listed(absent)}, which the clinical table lacks."
+        data = data.noting(Note(text, warning=True))
     return residuals(data, present)
+
+
+def _column(samples: pd.DataFrame, name: str) -> str | None:
+    if name in samples or name not in _ALSO_CALLED:
+        return name if name in samples else None
+    found = column(samples, _ALSO_CALLED[name])
+    return None if found is None else str(found.name)
 
 
 def _corrected_matrix(path: Path) -> Dataset:

@@ -1,5 +1,6 @@
 """Reading users' files."""
 
+from nia.data.joining import by_source, join, load_joined
 from nia.data.table import load_table, read
 
-__all__ = ["load_table", "read"]
+__all__ = ["by_source", "join", "load_joined", "load_table", "read"]

@@ -3,8 +3,9 @@
 import csv
 import io
 import re
+import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -12,18 +13,24 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 from xopen import xopen
 
-from nia.core.errors import InputError, require
+from nia.core.errors import InputError, listed, require
+from nia.data.bulk import in_bulk
 from nia.data.grid import Grid
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also occur in numbers and names
 _END = "\0"  # a line added after the last, which only an unclosed quote can swallow
+_REMARK = re.compile(r'"?#')
+ZIP = b"PK\x03\x04"
+_HEAD = 40  # the lines that show how a file is written
+BULK = 1_000_000  # bytes, from which on the rest is parsed in bulk
 
 
 def read_text(path: Path) -> str:
     """The text of a file, compressed or not, in UTF-8, UTF-16 or Windows-1252."""
     try:
-        with path.open("rb") as raw, xopen(raw, "rb", threads=0) as file:
-            content = file.read()
+        content = _unpacked(path)
+    except InputError:
+        raise
     except Exception as error:  # each codec has errors of its own
         raise InputError(f"{path} is truncated or damaged ({error}). Copy it again.") from None
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
@@ -34,18 +41,51 @@ def read_text(path: Path) -> str:
     return text
 
 
-def split_text(source: str, text: str) -> Grid:
+def _unpacked(path: Path) -> bytes:
+    with path.open("rb") as raw:
+        if raw.peek(4)[:4] != ZIP:
+            with xopen(raw, "rb", threads=0) as file:
+                return file.read()
+        with zipfile.ZipFile(raw) as archive:
+            names = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX", name)]
+            require(len(names) == 1, f"{path} holds {listed(names)}. Unpack it, and give one file.")
+            return archive.read(names[0])
+
+
+def split_text(source: str, text: str, typed: bool = False) -> Grid:
+    """With `typed`, the numbers of a big file need not keep their spelling."""
+    content = text.encode()
     try:
-        head = list(islice(filter(str.strip, _lines(text)), 40))
-        separator = _separator(head)
-        grid = Grid.from_rows(source, _rows(source, text, separator))
+        lines = filter(str.strip, _lines(content))
+        head = list(islice((line for line in lines if not _REMARK.match(line)), _HEAD))
+        separator = _separator(head or list(islice(_lines(content), _HEAD)))
+        grid = _bulk(source, content, separator) if typed and len(content) > BULK else None
+        grid = grid or Grid.from_rows(source, _rows(source, _lines(content), separator))
     except csv.Error as error:
         raise InputError(f"{source} is not a table, or a quote is not closed: {error}.") from None
     return _with_corner(replace(grid, separator=separator))
 
 
-def _lines(text: str) -> Iterator[str]:
-    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+def split_tabs(source: str, text: str) -> Grid:
+    """For formats that know no quoting, and leave out a row's last cells if they are empty."""
+    rows = (line.split("\t") for line in re.split(r"\r\n?|\n", text))
+    return replace(Grid.from_rows(source, rows), lengths=None)
+
+
+def _lines(content: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
+
+
+def _bulk(source: str, content: bytes, separator: str) -> Grid | None:
+    """Only where pyarrow is sure to split as the csv module does, and 1.234 is no thousand."""
+    lines = list(islice(_lines(content), _HEAD))
+    head, quoted = "".join(lines).encode(), b'"' in content
+    if separator not in "\t," or head.count(b'"') % 2 or len(lines) < _HEAD:
+        return None
+    if quoted and (content.count(b'"') % 2 or f'{separator} "'.encode() in content):
+        return None
+    rows = list(_rows(source, lines, separator))
+    return in_bulk(source, rows, memoryview(content)[len(head) :], separator, quoted)
 
 
 def _separator(lines: list[str]) -> str:
@@ -67,8 +107,8 @@ def _separator(lines: list[str]) -> str:
     return " " if 2 * numeric >= len(lines) and agreement(" ") == 2 * len(lines) else "\t"
 
 
-def _rows(source: str, text: str, separator: str) -> Iterator[list[str]]:
-    reader = csv.reader(chain(_lines(text), [_END]), delimiter=separator, skipinitialspace=True)
+def _rows(source: str, lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
     for number, row in enumerate(reader, 1):
         if row == [_END]:
             return
@@ -84,7 +124,5 @@ def _with_corner(grid: Grid) -> Grid:
         return grid
     whole = set(lengths[1:]) - {0} == {width} and grid.filled[1:, -1].mean() > 0.5
     if whole and any(re.fullmatch(r"-?\d[\d.,e+-]*", cell) for cell in grid.row(1)):  # no header
-        codes = grid.codes.copy()
-        codes[0] = [0, *codes[0, :-1]]
-        return replace(grid, codes=codes, lengths=lengths.clip(min=width))
+        return replace(grid.headed(["", *grid.row(0)[:-1]]), lengths=lengths.clip(min=width))
     return grid

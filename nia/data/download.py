@@ -5,11 +5,18 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from nia.core.errors import InputError, require
 from nia.core.parallel import report
 
 _TIMEOUT = 30  # seconds without an answer
+_STATUS = {
+    202: "the host is still preparing the file, or serves it only to a browser",
+    403: "the host or a proxy refuses this program, though a browser may be let in",
+    404: "the file is no longer at this address",
+    429: "the host asks to try again later",
+}
 
 
 @dataclass(frozen=True)
@@ -49,12 +56,15 @@ def fetch(remote: Remote) -> Path:
 
     path = cache_folder() / remote.file
     pooch.get_logger().setLevel(logging.WARNING)
-    downloader = pooch.HTTPDownloader(_Progress(remote.file), chunk_size=2**18, timeout=_TIMEOUT)
+    downloader = pooch.HTTPDownloader(
+        _Progress(remote.file), chunk_size=2**18, timeout=_TIMEOUT, hooks={"response": _answered}
+    )
     try:
         with filelock.FileLock(f"{path}.lock"):  # the jobs of a sweep wait for the first
             pooch.retrieve(remote.url, remote.checksum, path.name, path.parent, None, downloader)
-    except (OSError, ValueError) as error:  # requests' errors are OSErrors
+    except (_Withheld, OSError, ValueError) as error:  # requests' errors are OSErrors
         cause = type(error).__name__ if isinstance(error, OSError) else "wrong checksum"
+        cause = str(error) if isinstance(error, _Withheld) else cause
         stale = " The copy there now has another checksum." if path.exists() else ""
         raise InputError(
             f"Could not download {remote.file} ({cause}). Fetch {remote.url} yourself and save it "
@@ -62,6 +72,17 @@ def fetch(remote: Remote) -> Path:
             "folder, and the option `path` takes a local file instead."
         ) from None
     return path
+
+
+class _Withheld(Exception):
+    """The host answered, but not with the file."""
+
+
+def _answered(response: Any, **_: Any) -> None:
+    status = response.status_code
+    if status == 202 or status >= 400:
+        response.close()
+        raise _Withheld(f"HTTP {status}: {_STATUS.get(status, 'the host did not send it')}")
 
 
 @dataclass

@@ -9,19 +9,25 @@ import pandas as pd
 
 from nia.core.arrays import Array, Bools, Floats
 from nia.core.errors import InputError
-from nia.data.grid import Grid
+from nia.data.grid import HELD, Grid
 
 Decimal = Literal["auto", "point", "comma"]
 MISSING, NUMBER, TEXT = range(3)
 
 _ABSENT = r"|#?n/?a|n\.a\.?|<na>|nan|null"
-_UNMEASURED = _ABSENT + r"|n[./]? ?[dfq]\.?|(?:< ?|b|below )l?lo[dq]|bdl|bql|missing|[-–—.]"
+_BELOW_NUMBER = r"[<≤]=? ?\d*[.,]?\d+(?:e-?\d+)?"
+_CENSORED = (
+    rf"{_BELOW_NUMBER}|(?:[<≤] ?|b|below )(?:l?lo[dq]|m?dl)|n[./]? ?[dfq]\.?|bql|blq"
+    r"|not? (?:detected|found|peak)"
+)
+_UNMEASURED = rf"{_ABSENT}|{_CENSORED}|missing|[-–—.]"
 _SPACES = " \xa0\u2009\u202f'’"
 
 
 def _number(mark: str, grouping: str) -> str:
     whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping}{_SPACES}]\d{{3}})+)"
-    return rf"[-+−]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+−]?\d+)?"
+    number = rf"[-+−]?(?:{whole}(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][-+−]?\d+)?"
+    return number.replace(r"\d", "[0-9]")  # not the digits of other scripts
 
 
 _PATTERNS = {"point": _number(".", ","), "comma": _number(",", ".")}
@@ -51,15 +57,42 @@ class Numbers:
 
     def kinds(self, grid: Grid) -> Array:
         """MISSING, NUMBER or TEXT for each cell."""
-        kinds: Array = self._kinds[grid.codes]
+        kinds: Array = (grid.codes == HELD).astype(np.int8)
+        written = grid.codes > HELD
+        kinds[written] = self._kinds[grid.codes[written]]
+        if self._marks and grid.held is not None:
+            kinds[np.isin(grid.numbers(), self._marks) & ~written] = MISSING
         return kinds
 
-    def values(self, grid: Grid) -> Floats:
-        """NaN where a cell is missing or text; infinite where its marks differ from the rest."""
+    def censored(self, grid: Grid) -> Bools:
+        """The missing cells that stand for a value too low to be measured."""
+        missing = self.words[self._kinds == MISSING]
+        codes = missing.index[_matching(missing, _CENSORED)]
+        return np.isin(grid.codes, codes) if len(codes) else np.zeros(grid.shape, dtype=bool)
+
+    def values(self, grid: Grid, roughly: bool = False) -> Floats:
+        """NaN where a cell is missing or text; infinite where its marks differ from the rest.
+
+        `roughly` is for a look at a few cells, which may be too few to prove their decimal mark.
+        """
+        values, written = grid.numbers(), grid.codes > HELD
+        if self._marks:
+            values[np.isin(values, self._marks)] = np.nan
+        codes = grid.codes[written]
+        values[written] = self._parsed(codes, grid, roughly)[codes]
+        return values
+
+    @cached_property
+    def _marks(self) -> list[float]:
+        """The marks of a missing value that are numbers, such as -999."""
+        return list(pd.to_numeric(pd.Series(self.missing, dtype=object), errors="coerce").dropna())
+
+    def _parsed(self, codes: Array, grid: Grid, roughly: bool) -> Floats:
+        """For each word, its number if it is among `codes`."""
         used = np.zeros(len(self.words), dtype=bool)
-        used[grid.codes] = True
+        used[codes] = True
         words = self.words[used & (self._kinds == NUMBER)]
-        decimal = _decimal(words, grid) if self.decimal == "auto" else self.decimal
+        decimal = _decimal(words, grid, roughly) if self.decimal == "auto" else self.decimal
         mark, grouping = _MARKS[decimal]
         values = np.full(len(self.words), np.nan)
         unusual = words[words.str.contains(r"[^\d.eE+-]|\..*\.") | (decimal == "comma")]
@@ -71,12 +104,12 @@ class Numbers:
                 .where(_matching(unusual, _PATTERNS[decimal]), "inf")
             )
         values[words.index] = words.astype("float64[pyarrow]").to_numpy(np.float64)
-        return values[grid.codes]
+        return values
 
     def labels(self, grid: Grid) -> pd.Series:
         """A column that describes samples: numbers if it holds nothing else, otherwise text."""
         text, kinds = pd.Series(grid.column(0), dtype="str"), self.kinds(grid)[:, 0]
-        codes = text.str.match(r"0\d|\d{16}").any()  # 007 and barcodes are names
+        codes = text.str.match(r"0\d|\d{16}|[<≤]=? ?\d").any()  # 007, barcodes and <40 are names
         if NUMBER in kinds and TEXT not in kinds and not codes:
             values = self.values(grid)[:, 0]
             if not np.isinf(values).any():
@@ -85,7 +118,7 @@ class Numbers:
         return text.mask(_matching(text, _ABSENT))
 
 
-def _decimal(words: pd.Series, grid: Grid) -> str:
+def _decimal(words: pd.Series, grid: Grid, roughly: bool) -> str:
     """The decimal mark that the numbers themselves prove. 1,234 alone proves nothing."""
     if grid.separator != ";" and not words.str.contains(",", regex=False).any():
         return "point"
@@ -94,7 +127,7 @@ def _decimal(words: pd.Series, grid: Grid) -> str:
     decimal = max(fits, key=lambda name: fits[name].sum())
     proof = words[fits[decimal] & ~either]
     grouping = _MARKS[decimal][1]
-    if proof.str.contains(grouping, regex=False).any():
+    if roughly or proof.str.contains(grouping, regex=False).any():
         return decimal
     doubtful = words[either & words.str.contains(f"[{grouping}]" if len(proof) else "[.,]")]
     if len(doubtful):

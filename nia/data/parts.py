@@ -1,19 +1,23 @@
 """What a layout finds in a file, before any cell is read as a number."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
-from nia.core.errors import InputError
+from nia.core.arrays import Floats
+from nia.core.dataset import Scale
+from nia.core.errors import InputError, unknown
 from nia.core.notes import Note
 from nia.data.grid import Grid
 from nia.data.headers import DATE, matching
-from nia.data.numbers import Decimal, Numbers
+from nia.data.numbers import TEXT, Decimal, Numbers
 
 Orientation = Literal["auto", "rows", "columns"]
+_CONSTANTS = ("null", "true", "false", "inf", "nan")
 
 
 @dataclass(frozen=True)
@@ -24,12 +28,16 @@ class Request:
     header_row: int | None = None
     samples_in: Orientation = "auto"
     id_column: str = "auto"
+    feature_column: str | None = None
+    value_column: str | None = None
+    block: str | None = None
     sample_columns: tuple[str, ...] = ()
     annotation_columns: tuple[str, ...] = ()
     keep_features: tuple[str, ...] = ()
+    keep_samples: tuple[str, ...] = ()
     decimal: Decimal = "auto"
     missing: tuple[str, ...] = ()
-    listed: frozenset[str] = frozenset()  # every cell of the sample sheet
+    listed: frozenset[str] = frozenset()  # the ids in the sample sheet, as `bare` spells them
 
     def numbers(self, grid: Grid) -> Numbers:
         return Numbers(grid.words, self.decimal, self.missing)
@@ -46,6 +54,36 @@ class Parts:
     samples: pd.DataFrame = field(default_factory=pd.DataFrame)
     features: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: tuple[Note, ...] = ()
+    scale: Scale | Literal["auto"] = "auto"  # where the layout knows it
+
+    def noting(self, *notes: Note) -> Self:
+        return replace(self, notes=self.notes + notes)
+
+
+def measured(body: Grid, numbers: Numbers, names: Sequence[str]) -> Floats:
+    """The values of `body`, whose columns are `names`; any other text in it is a mistake."""
+    values = numbers.values(body)
+    wrong = (numbers.kinds(body) == TEXT) | np.isinf(values)
+    if wrong.any():
+        i, j = np.argwhere(wrong)[0]
+        cell, name = body.row(i)[j], names[j]
+        raise InputError(
+            f"{body.place(i, j)} ({name}): '{cell}' is not a number like the others. Correct it, "
+            f"or add `dataset.missing=[{quoted(cell)}]` if it marks a missing value."
+        )
+    return values
+
+
+def quoted(name: str) -> str:
+    """A name as the value of an option, so that it passes both a shell and Hydra unchanged."""
+    plain = re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name.lower() not in _CONSTANTS
+    return name if plain else "'\"" + name.replace('"', '\\"').replace("'", "'\\''") + "\"'"
+
+
+def position(name: str, header: Sequence[str], kind: str) -> int:
+    if name not in header:
+        raise unknown(kind, name, header)
+    return header.index(name)
 
 
 def described(grid: Grid, numbers: Numbers | None = None) -> pd.DataFrame:
@@ -54,7 +92,7 @@ def described(grid: Grid, numbers: Numbers | None = None) -> pd.DataFrame:
     for j, name in enumerate(numbered(grid.row(0))):
         if (column := body.part(columns=[j])).filled.any():
             text = pd.Series(column.column(0), dtype="str")
-            typed = numbers.labels(column) if numbers else text.mask(text.isin(["", "NA"]))
+            typed = numbers.labels(column) if numbers else text.mask(text.isin(["", "NA", "null"]))
             columns[name or f"{grid.axes[1]} {grid.columns[j]}"] = typed
     return pd.DataFrame(columns, index=range(body.shape[0]))
 
@@ -77,7 +115,7 @@ def made_unique(
     """Extend repeated and empty names with the annotations in `by`, as far as is needed."""
     unique = pd.Series(names, dtype="str")
     for column in [name for name in by if name in features]:
-        detail = features[column].fillna("")
+        detail = features[column].astype("str").fillna("")
         clash = unique.duplicated(keep=False) | (unique == "")
         unique = unique.mask(clash, (unique + " " + detail).str.strip())
     final = numbered(unique.replace("", "unnamed"))
@@ -86,15 +124,19 @@ def made_unique(
     return final, (Note(text, changed),) if changed else ()
 
 
-def require_unique(names: Sequence[str], kind: str, grid: Grid, remedy: str) -> None:
+def require_named(names: Sequence[str], kind: str, grid: Grid) -> None:
     """`names` label the rows of `grid`."""
-    index, axis = pd.Index(names), grid.axes[0]
-    if "" in index:
-        at = grid.rows[list(names).index("")]
+    if "" in names:
         raise InputError(
-            f"{grid.source}, {axis} {at}: there are values but no {kind} name. Name it, or check "
-            "for a stray separator. If the header is further down, set `dataset.header_row`."
+            f"{grid.source}, {grid.axes[0]} {grid.rows[names.index('')]}: there are values but no "
+            f"{kind} name. Name it, or check for a stray separator. If the header is further "
+            "down, set `dataset.header_row`."
         )
+
+
+def require_unique(names: Sequence[str], kind: str, grid: Grid, remedy: str) -> None:
+    require_named(names, kind, grid)
+    index, axis = pd.Index(names), grid.axes[0]
     if index.has_duplicates:
         name = index[index.duplicated()][0]
         first, second = grid.rows[np.flatnonzero(index == name)[:2]]

@@ -1,6 +1,6 @@
 """Gene networks and gene sets: STRING, CORUM and GMT files, and the paper's R workspaces."""
 
-import csv
+import re
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from nia.core.arrays import Bools, Floats
 from nia.core.dataset import Dataset
 from nia.core.errors import InputError, listed, require, unknown
 from nia.core.network import Network
@@ -15,7 +16,7 @@ from nia.core.notes import Note
 from nia.data.cells import read_cells
 from nia.data.delimited import read_text
 from nia.data.download import Remote, local_or_fetched
-from nia.data.workspace import is_workspace, workspace_object
+from nia.data.rfiles import is_workspace, workspace_object
 from nia.prior.files import from_matrix
 from nia.prior.match import folded, match, match_groups, plain
 
@@ -110,7 +111,9 @@ def read_gene_sets(path: Path) -> GeneSets:
     if is_workspace(path):
         return _graphite_sets(path)
     sets: GeneSets = {}
-    for row in csv.reader(_text(path).splitlines(), delimiter="\t"):
+    for line in _text(path).splitlines():
+        # GMT has no quoting, but a spreadsheet quotes a whole cell that holds a comma.
+        row = [re.sub(r'^"(.*)"$', r"\1", cell) for cell in line.split("\t")]
         if genes := [gene.strip() for gene in row[2:] if gene.strip()]:
             name = row[0].strip()
             sets[f"{name} ({row[1]})" if name in sets else name] = list(dict.fromkeys(genes))
@@ -166,13 +169,20 @@ def _workspace_network(path: Path, name: str, min_score: float = 0) -> Network:
     matrix = workspace_object(path, name)
     if isinstance(matrix, pd.DataFrame):
         rows, columns, values = matrix.index, matrix.columns, matrix.to_numpy()
-        entries = np.argwhere((values > 0) & (values >= min_score))
+        entries = np.argwhere(_strong(values, min_score))
     else:
         require(hasattr(matrix, "Dimnames"), f"{path} holds no matrix of genes by genes.")
         rows, columns = matrix.Dimnames
         entries = np.column_stack([matrix.i, np.repeat(np.arange(len(columns)), np.diff(matrix.p))])
-        entries = entries[(matrix.x > 0) & (matrix.x >= min_score)]
+        entries = entries[_strong(matrix.x, min_score)]
     return from_matrix(list(map(str, rows)), list(map(str, columns)), entries, path.name)
+
+
+def _strong(scores: Floats, min_score: float) -> Bools:
+    """`min_score` counts to 1,000, as STRING's files do, while the paper's matrix counts to 1."""
+    limit = min_score / 1000 if np.nanmax(scores, initial=0) <= 1 else min_score
+    strong: Bools = (scores > 0) & (scores >= limit)
+    return strong
 
 
 def _graphite_sets(path: Path) -> GeneSets:

@@ -33,7 +33,7 @@ class Handler(BaseHTTPRequestHandler):
         if (content := self.server.files.get(self.path[1:])) is None:
             self.send_error(404)
             return
-        self.send_response(200)
+        self.send_response(self.server.status)
         self.send_header("Content-Length", len(content))
         self.end_headers()
         self.wfile.write(content[: self.server.breaks_at])
@@ -45,7 +45,7 @@ class Handler(BaseHTTPRequestHandler):
 class Server(HTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.files, self.requests, self.breaks_at = {}, [], None
+        self.files, self.requests, self.breaks_at, self.status = {}, [], None, 200
         self.url = f"http://127.0.0.1:{self.server_port}"
 
     def offer(self, name, content):
@@ -115,6 +115,14 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_do(fault, server, cac
     assert fetch(remote).read_bytes() == CONTENT
 
 
+@pytest.mark.parametrize(("status", "cause"), [(202, "still preparing"), (403, "refuses")])
+def test_a_withheld_file_is_not_called_damaged(server, status, cause):
+    remote = server.offer("a.bin", CONTENT)
+    server.files["a.bin"], server.status = b"<html>", status
+    with pytest.raises(InputError, match=f"HTTP {status}: .*{cause}"):
+        fetch(remote)
+
+
 @pytest.fixture(scope="module")
 def workbook(tmp_path_factory):
     book, path = xlwt.Workbook(), tmp_path_factory.mktemp("glycomics") / "glycomics.xls"
@@ -168,6 +176,13 @@ def test_qmdiab_runs_from_its_download(nia, server, shared):
     assert (metrics("out")["n_features"], metrics("out")["n_edges"]) == (734, 2492)
 
 
+def test_qmdiab_joins_its_fluids(shared):
+    data = load_qmdiab(shared / "data/qmdiab", ("plasma", "urine"))
+    assert data.features["source"].value_counts().to_dict() == {"urine": 734, "plasma": 501}
+    assert {"alanine (plasma)", "alanine (urine)"} < set(data.names)
+    assert (len(data.values), data.scale, "BMI" in data.samples) == (310, "standardised", True)
+
+
 def test_qmdiab_needs_its_three_files(tmp_path):
     with pytest.raises(InputError, match=r"no file .*qmdiab\.data\.RData"):
         load_qmdiab(tmp_path)
@@ -199,16 +214,20 @@ def test_tcga_workspaces():
             read(STANDINS / f"{name}.RData")
 
 
-def test_a_tcga_table_is_corrected_or_refused(tmp_path):
+@pytest.mark.parametrize("header", ["cancer_type", "_primary_disease", "cancer type abbreviation"])
+def test_a_tcga_table_is_corrected_or_refused(tmp_path, header):
     ids = [f"TCGA-AA-{i:04}-01" for i in range(20)]
     tissue = np.repeat([0, 1], 10)
     values = np.random.default_rng(0).normal(8, 1, (5, 20)) + 4 * tissue
     table, clinical = tmp_path / "expression.tsv", tmp_path / "clinical.csv"
     pd.DataFrame(values, pd.Index(list("ABCDE"), name="sample"), ids).to_csv(table, sep="\t")
-    pd.DataFrame({"sampleID": ids, "cancer_type": np.where(tissue, "BRCA", "LUAD")}).to_csv(
-        clinical, index=False
-    )
-    data = load_tcga(table, clinical, ("cancer_type", "gender"))
+    sheet = pd.DataFrame({"sampleID": ids, header: np.where(tissue, "BRCA", "LUAD")})
+    sheet.assign(gender=["MALE", "FEMALE"] * 10).to_csv(clinical, index=False)
+    data = load_tcga(table, clinical)
     assert np.allclose(data.values.groupby(tissue).mean(), 0)
     with pytest.raises(InputError, match=r"metadata"):
         load_tcga(table, covariates=("cancer_type",))
+    pd.read_csv(clinical).drop(columns=header).to_csv(clinical, index=False)
+    with pytest.raises(InputError, match=r'no column of cancer types.*covariates=\["gender"\]'):
+        load_tcga(table, clinical)
+    assert load_tcga(table, clinical, ("gender",)).lost_df == 1

@@ -29,8 +29,8 @@ MINIATURES = {  # layout, text, feature names
     "mwTab": ("mwtab", MWTAB, ("a_b", "c")),
     "MetaboLights": (
         "metabolights",
-        "database_identifier|metabolite_identification|mass_to_charge|search_engine|s1|s2|s3|note\n"
-        "CHEBI:1|a|90.1||1|2|3|weak\nCHEBI:1|a|45.2||4|6||",
+        "database_identifier|metabolite_identification|mass_to_charge|search_engine|RI|s1|s2|s3|note\n"
+        "CHEBI:1|a|90.1||812|1|2|3|weak\nCHEBI:1|a|45.2||950|4|6||",
         ("a 90.1", "a 45.2"),
     ),
     "MZmine 2": (
@@ -113,7 +113,12 @@ def test_the_newer_metabolon_workbook_is_joined_by_id(tmp_path):
     sheets = {
         "Chemical Annotation": {"CHEM_ID": [50, 35], "CHEMICAL_NAME": ["b", "a"]},
         "Sample Meta Data": {"PARENT_SAMPLE_NAME": ["s3", "s2", "s1"], "AGE": [30, 20, 10]},
-        "Peak Area Data": {"PARENT_SAMPLE_NAME": ["s1", "s2", "s3"], 35: [1, 2, 3], 50: [4, 6, ""]},
+        "Peak Area Data": {"PARENT_SAMPLE_NAME": ["s1", "s2", "s3"], 35: [9, 8, 7], 50: [6, 5, 4]},
+        "Batch-normalized Data": {
+            "PARENT_SAMPLE_NAME": ["s1", "s2", "s3"],
+            35: [1, 2, 3],
+            50: [4, 6, ""],
+        },
     }
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         for name, columns in sheets.items():
@@ -121,6 +126,8 @@ def test_the_newer_metabolon_workbook_is_joined_by_id(tmp_path):
     data = load_table(tmp_path / "book.xlsx")
     np.testing.assert_array_equal(data.values, EXPECTED)
     assert (data.names, data.samples["AGE"].tolist()) == (("a", "b"), [10, 20, 30])
+    assert data.scale == "raw"
+    assert load_table(tmp_path / "book.xlsx", sheet="Peak Area Data").values.iloc[0, 0] == 9
 
 
 def csv(path, **options):

@@ -2,16 +2,18 @@
 
 import codecs
 import gzip
+import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import rdata
 import xlwt
 
 from nia.core.errors import InputError
-from nia.data import load_table
-from nia.data.cells import read_cells
+from nia.data import delimited, load_table, read
+from nia.data.cells import File, read_cells
 
 CLEAN = "id,a,b,c\ns1,1.5,20,300\ns2,2.5,10,500\ns3,0.5,40,100\ns4,4.5,30,200\n"
 VALUES = [[1.5, 20, 300], [2.5, 10, 500], [0.5, 40, 100], [4.5, 30, 200]]
@@ -92,7 +94,7 @@ def test_marks_of_missing_values_are_counted(write, mark):
     assert "3 values (18.8%) are missing" in said(data)
 
 
-@pytest.mark.parametrize("cell", ["high", "inf", "1e999", "1_0", "#DIV/0!", "<0.1", "2,5"])
+@pytest.mark.parametrize("cell", ["high", "inf", "1e999", "1_0", "#DIV/0!", ">900", "５", "2,5"])
 def test_other_text_is_an_error_with_its_place(write, cell):
     path = write("Title\n" + CLEAN.replace("s3,0.5,40", f's3,0.5,"{cell}"'))
     with pytest.raises(InputError, match=rf"table.csv, row 5, column 3 \(b\): '{cell}'"):
@@ -147,24 +149,25 @@ def test_numeric_ids_are_no_feature(write, header):
 
 def test_a_table_may_lack_ids(write):
     assert load_table(write("a,b\n1.5,2\n2.5,1\n3,7\n")).names == ("a", "b")
-    counts = write("a,b\n1,2\n2,1\n3,7\n")
+    counts = write("tube,b\n1,2\n2,1\n3,7\n")
     assert 'id_column="none"' in said(load_table(counts))
-    assert load_table(counts, id_column="none").names == ("a", "b")
-    with pytest.raises(InputError, match="'a', may hold sample ids or counts"):
-        load_table(write("a,b\n9,2\n2,1\n3,7\n"))
+    assert load_table(counts, id_column="none").names == ("tube", "b")
+    with pytest.raises(InputError, match="'tube', may hold sample ids or counts"):
+        load_table(write("tube,b\n9,2\n2,1\n3,7\n"))
+    assert load_table(write("g1,g2\n9,2\n2,1\n3,7\n")).names == ("g1", "g2")
     assert load_table(write("tube,b\n9,2.5\n2,1\n3,7\n")).names == ("b",)
     assert load_table(write("group,a,b\nx,1,2\nx,2,1\ny,3,7\n")).names == ("a", "b")
 
 
 def test_named_columns_describe_samples(write):
-    path = write(with_column("weight", "61.5 70 NA 82"))
-    assert "weight" in load_table(path).names
-    for option in [{"sample_columns": ("weight",)}, {"subject": "weight"}]:
+    path = write(with_column("girth", "61.5 70 NA 82"))
+    assert "girth" in load_table(path).names
+    for option in [{"sample_columns": ("girth",)}, {"subject": "girth"}]:
         data = load_table(path, **option)
         assert data.names == ("a", "b", "c")
-        np.testing.assert_array_equal(data.samples["weight"], [61.5, 70, np.nan, 82])
-    with pytest.raises(InputError, match="Did you mean 'weight'"):
-        load_table(path, sample_columns=("wieght",))
+        np.testing.assert_array_equal(data.samples["girth"], [61.5, 70, np.nan, 82])
+    with pytest.raises(InputError, match="Did you mean 'girth'"):
+        load_table(path, sample_columns=("gerth",))
 
 
 def test_usual_sample_columns_are_set_aside_unless_kept(write):
@@ -193,8 +196,7 @@ def test_sheets_are_joined_by_name_not_position(write):
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        ("id,x\na,1\nb,2\nc,3\n", 'samples_in="columns"'),
-        ("id,x\nt1,1\nt2,2\n", "No column of .* holds the table's sample names"),
+        ("id,x\nt1,1\nt2,2\n", "table has s1, s2, s3 .* 'id' there has t1, t2"),
         ("id,x\ns1,1\ns2,2\ns1,3\n", "'s1' stands twice, in rows 2 and 4"),
     ],
 )
@@ -224,8 +226,8 @@ def test_dates_among_the_names_are_a_warning(write, name):
         (CLEAN.replace("a,b", "1-Mar,1-Mar"), "two gene names into this date"),
         (CLEAN.replace("500", "500,7"), "column 5: there are values but no feature name"),
         (CLEAN.partition("\n")[2], "lack a header"),
-        (CLEAN.replace("id", "Metabolite"), 'samples_in="columns"'),
-        (with_column("KEGG", "C1 C2 C3 C4"), 'samples_in="columns"'),
+        (CLEAN.replace("id", "Metabolite").replace("\ns", "\nk"), 'samples_in="columns"'),
+        (with_column("KEGG", "C1 C2 C3 C4").replace("\ns", "\nk"), 'samples_in="columns"'),
         (CLEAN.replace("\ns1", "\nDiet,fat,fat,lean\ns1"), 'row 2 .*samples_in="columns"'),
         (gzip.compress(CLEAN.encode())[:-9], "truncated"),
         (b"PK\x03\x04 and no more", "truncated"),
@@ -272,3 +274,100 @@ def test_an_r_workspace_gives_the_named_object(tmp_path):
     rdata.write_rda(tmp_path / "w.RData", {"n": 3, "one": frame, "two": 3 * frame})
     assert load_table(tmp_path / "w.RData").values.to_numpy().tolist() == VALUES
     assert load_table(tmp_path / "w.RData", sheet="two").values.iloc[0, 0] == 4.5
+
+
+def test_censored_cells_are_missing_and_counted(write):
+    data = load_table(write(with_column("d", "<0.1 ND NA 7").replace("2.5", "<LOD")))
+    assert data.features["below_limit"].tolist() == [1, 0, 0, 2]
+    assert data.values.isna().sum().tolist() == [1, 0, 0, 3]
+    assert "below_limit" not in load_table(write(with_column("d", "1 NA 3 7"))).features
+    assert load_table(write(with_column("age", "<40 55 61 70"))).samples["age"].iloc[0] == "<40"
+
+
+@pytest.mark.parametrize(
+    ("own", "listed"),
+    [("X1.ctl", "1-ctl"), ("a.b.1", "a b/1"), ("/data/run/k1Aligned.sorted.out.bam", "K1")],
+)
+def test_ids_join_their_sheet_after_r_or_an_aligner_changed_them(write, own, listed):
+    ids, sheet = ([form.replace("1", str(i)) for i in range(1, 5)] for form in (own, listed))
+    table = pd.DataFrame(VALUES, ids, ["a", "b", "c"])
+    data = read(table, metadata=pd.DataFrame({"tube": sheet[::-1], "arm": [*"wxyz"]}))
+    assert data.samples["arm"].tolist() == [*"zyxw"]
+
+
+def test_annotations_get_their_usual_names(write):
+    about = "name;Mass to charge;Ret. time (s);Molecular formula;KEGG ID;LOD\n"
+    about += "b;90,05;90;C3 H7 N O2;C00041;0,5\n"
+    features = load_table(write(CLEAN), annotations=write(about, "about.csv")).features
+    known = features.loc["b", ["mz", "rt", "formula", "kegg", "lod"]]
+    assert known.tolist() == [90.05, 1.5, "C3H7NO2", "C00041", 0.5]
+
+
+def test_a_zipped_table_is_read_as_the_table(tmp_path):
+    with zipfile.ZipFile(tmp_path / "table.zip", "w") as archive:
+        archive.writestr("folder/table.csv", CLEAN)
+    assert load_table(tmp_path / "table.zip").values.to_numpy().tolist() == VALUES
+    with zipfile.ZipFile(tmp_path / "table.zip", "a") as archive:
+        archive.writestr("other.csv", CLEAN)
+    with pytest.raises(InputError, match=r"other\.csv. Unpack it"):
+        load_table(tmp_path / "table.zip")
+
+
+def test_a_stray_cell_far_down_adds_one_row_only(tmp_path):
+    book = openpyxl.Workbook()
+    for line in CLEAN.splitlines():
+        book.active.append([None, *line.split(",")])
+    book.active["B200000"] = "checked"
+    book.save(tmp_path / "book.xlsx")
+    grid = File(tmp_path / "book.xlsx").sheets["Sheet"]
+    assert (grid.rows.tolist(), grid.columns[0]) == ([1, 2, 3, 4, 5, 200_000], 2)
+    assert load_table(tmp_path / "book.xlsx").values.to_numpy().tolist() == VALUES
+
+
+def test_a_frame_keeps_its_numbers_and_its_bar_codes():
+    values = np.random.default_rng(0).lognormal(size=(9, 3))
+    table = pd.DataFrame(values, columns=[*"abc"]).assign(barcode=2**60 + np.arange(9))
+    table.loc[2, "b"] = -999
+    data = read(table, missing=["-999"])
+    values[2, 1] = np.nan
+    np.testing.assert_array_equal(data.values, values)
+    assert data.values.index[1] == str(2**60 + 1)
+    assert len(File.at(table).grid().words) < 20  # no number became text
+
+
+CHANGES = {  # far below the lines that show how the file is written
+    "none": lambda row: row,
+    "censored": lambda row: row.rpartition(",")[0] + ",<0.1",
+    "empty line": lambda row: "\n" + row,
+    "padded": lambda row: row.replace(",", ", "),
+    "quoted": lambda row: row.replace("k", '"k,\n').replace(",x,", '",x,'),
+    "word": lambda row: row + "x",
+    "infinite": lambda row: row + "e999",
+    "short": lambda row: row.rpartition(",")[0],
+    "open quote": lambda row: '"' + row,
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_reading_in_bulk_gives_what_reading_by_cell_gives(write, monkeypatch, change):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.lognormal(size=(70, 6)).round(3)).add_prefix("m")
+    table = table.mask(rng.random(table.shape) < [0.1, 0.1, 0.1, 0.1, 0.1, 0])
+    table.insert(0, "arm", "x")
+    table.insert(4, "plate", [f"{i // 20:02}" for i in range(70)])
+    lines = table.rename(index="k{}".format).to_csv(index_label="id").splitlines()
+    lines[60] = CHANGES[change](lines[60])
+    path = write("A title\r\n" + "\r\n".join(lines))
+
+    def outcome():
+        try:
+            data = load_table(path)
+        except InputError as error:
+            return str(error).replace(lines[60].rpartition(",")[2], "inf")
+        return data.values.to_csv(), data.samples.to_csv(), data.features.to_csv()
+
+    by_cell = outcome()
+    monkeypatch.setattr(delimited, "BULK", 0)
+    assert outcome() == by_cell
+    if change in ("none", "empty line", "quoted"):
+        assert File.at(path, typed=True).grid().held is not None

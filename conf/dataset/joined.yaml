@@ -1,0 +1,12 @@
+# @package _global_
+# Several tables on the same samples, such as plasma and urine, each preprocessed by itself.
+defaults:
+  - override /prior: auto
+
+dataset:
+  _target_: nia.data.load_joined
+  paths: ???  # [plasma.csv,urine.csv]
+  options: {}  # those of dataset=table, by file: +dataset.options.urine.scale=log
+  metadata: null  # a sample sheet, joined by id
+  sample_columns: []  # numbers that describe samples
+  subject: null  # resampling keeps the rows of a subject together

@@ -1,0 +1,161 @@
+"""Several tables on the same samples, such as plasma and urine, as one Dataset."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nia.core.dataset import Dataset, SampleColumn
+from nia.core.errors import InputError, listed, require, unknown
+from nia.core.messages import Message
+from nia.core.notes import Note
+from nia.data.names import SPELLINGS
+from nia.data.parts import numbered
+from nia.data.table import read
+
+_SCALE = "source_scale"  # the annotation that also tells a joined Dataset from any other
+
+
+def join(tables: Mapping[str, Dataset]) -> Dataset:
+    """The samples that all `tables` have, with each feature's table as its annotation `source`.
+
+    A name that several tables use gets its source after it, as in "alanine (urine)".
+    """
+    require(len(tables) > 1, "Joining needs two tables or more. Read one with `dataset=table`.")
+    tables = _with_same_ids(tables)
+    uses = Counter(name for data in tables.values() for name in data.names)
+    parts, notes = {}, []
+    for source, data in tables.items():
+        names = [f"{name} ({source})" if uses[name] > 1 else name for name in data.names]
+        features = data.features.assign(source=source, name_in_source=data.names)
+        values, features = data.values.set_axis(names, axis=1), features.set_axis(names)
+        parts[source] = replace(data, values=values, features=features)
+        notes += [note.after(f"{source}: ") if note.text else note for note in data.notes]
+    joined = _side_by_side(parts, notes)
+    n, p = joined.values.shape
+    text = f"Joined {listed(parts)}: {n:,} samples x {p:,} features."
+    method = f"The tables ({listed(parts)}) were preprocessed separately and joined by sample."
+    return replace(joined, name=" + ".join(parts)).noting(Note(text, method=method))
+
+
+def by_source(data: Dataset, step: Callable[[Dataset], Dataset]) -> Dataset:
+    """`step` on each joined table by itself, at its own scale; on any other data, just `step`."""
+    if _SCALE not in data.features:
+        return step(data)
+    parts, notes = {}, list(data.notes)
+    for source, features in data.features.groupby("source", sort=False):
+        own = {
+            c: c.removesuffix(f" ({source})") for c in data.samples if c.endswith(f" ({source})")
+        }
+        others = tuple(f" ({other})" for other in set(data.features["source"]) - {source})
+        samples = data.samples.drop(columns=[c for c in data.samples if c.endswith(others)])
+        part = replace(
+            data.select(features.index),
+            scale=features[_SCALE].iloc[0],
+            samples=samples.rename(columns=own),
+            features=features.drop(columns=_SCALE).dropna(axis=1, how="all"),
+            notes=(),
+        )
+        try:
+            done = step(part)
+        except InputError as error:
+            raise type(error)(f"{source}: {error.message.template}") from None
+        parts[source] = replace(done, features=done.features.assign(source=source))
+        for note in done.notes:
+            told = any(note.method == earlier.method for earlier in notes)
+            note = replace(note, method="", citations=()) if told else note
+            notes += [note.after(f"{source}: ")] if note.text else [] if told else [note]
+    return _side_by_side(parts, notes)
+
+
+def load_joined(
+    paths: tuple[Path, ...],
+    *,
+    options: Mapping[str, Mapping[str, Any]] | None = None,
+    metadata: Path | None = None,
+    sample_columns: tuple[str, ...] = (),
+    subject: SampleColumn | None = None,
+) -> Dataset:
+    """Read and join files. Each is named by its stem, under which `options` has its own."""
+    stems = (re.sub(r"\W+", "_", Path(path).name.split(".")[0], flags=re.ASCII) for path in paths)
+    sources = [name.replace(" #", "_") for name in numbered(stems)]
+    for source in options or {}:
+        if source not in sources:
+            raise unknown("table", source, sources)
+    named, tables = (*sample_columns, *filter(None, [subject])), {}
+    for source, path in zip(sources, paths, strict=True):
+        try:
+            data = read(path, **{"metadata": metadata, **(options or {}).get(source, {})})
+        except InputError as error:
+            raise InputError(_for_table(error.message, source)) from None
+        notes = (replace(note, text=_for_table(note.text, source)) for note in data.notes)
+        tables[source] = replace(data.describing(named), notes=tuple(notes))
+    for name in named:
+        if not any(name in data.samples for data in tables.values()):
+            raise unknown("sample column", name, (c for d in tables.values() for c in d.samples))
+    return replace(join(tables), subject=subject)
+
+
+def _for_table(text: str, source: str) -> str:
+    """A hint about one table names the option that reaches that table."""
+    return Message(text).template.replace("`dataset.", f"+`dataset.options.{source}.")
+
+
+def _with_same_ids(tables: Mapping[str, Dataset]) -> dict[str, Dataset]:
+    """Ids as the first table spells them, where another has 7 for 007, or S1.mzML for S1."""
+    (first, model), *others = tables.items()
+    ids, same = list(model.values.index), {first: model}
+    for source, data in others:
+        own, best = list(data.values.index), list(data.values.index)
+        for spell in SPELLINGS:
+            known, spelt = {spell(i): i for i in ids}, [spell(i) for i in own]
+            if len(known) == len(ids) and len(set(spelt)) == len(own):
+                found = [known.get(new, old) for new, old in zip(spelt, own, strict=True)]
+                best = max(best, found, key=lambda names: len(set(names) & set(ids)))
+        require(
+            len(set(best) & set(ids)) >= 3,
+            f"{first} and {source} share fewer than 3 sample ids. {first} has {listed(ids, 3)}; "
+            f"{source} has {listed(own, 3)}. Make them agree, or name each table's column of ids.",
+        )
+        values, samples = data.values.set_axis(best), data.samples.set_axis(best)
+        same[source] = replace(data, values=values, samples=samples)
+    return same
+
+
+def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Dataset:
+    values = pd.concat([data.values for data in parts.values()], axis=1, join="inner")
+    require(len(values) >= 3, f"Only {len(values)} samples are in all of {listed(parts)}.")
+    every = dict.fromkeys(i for data in parts.values() for i in data.values.index)
+    if lost := tuple(i for i in every if i not in values.index):
+        text = f"Left out {len(lost):,} samples that are not in every table."
+        notes = [*notes, Note(text, samples=lost, warning=len(lost) > 0.2 * len(every))]
+    scales = {data.scale for data in parts.values()}
+    return replace(
+        next(iter(parts.values())),
+        values=values,
+        scale=scales.pop() if len(scales) == 1 else "log",  # so that nothing logs them all
+        samples=_sample_data({s: data.samples.loc[values.index] for s, data in parts.items()}),
+        features=pd.concat(data.features.assign(**{_SCALE: data.scale}) for data in parts.values()),
+        simulated=any(data.simulated for data in parts.values()),
+        subject=next((data.subject for data in parts.values() if data.subject), None),
+        lost_df=max(data.lost_df for data in parts.values()),
+        notes=tuple(notes),
+    )
+
+
+def _sample_data(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """One column where the tables agree. Batches, in which they may differ, stay apart."""
+    columns = {}
+    for name in dict.fromkeys(name for table in tables.values() for name in table):
+        versions = {source: table[name] for source, table in tables.items() if name in table}
+        merged = pd.concat(versions.values(), axis=1, keys=list(versions)).astype("str")
+        if (merged.nunique(axis=1) <= 1).all():
+            columns[name] = reduce(pd.Series.combine_first, versions.values())
+        else:
+            columns |= {f"{name} ({source})": cells for source, cells in versions.items()}
+    return pd.DataFrame(columns)

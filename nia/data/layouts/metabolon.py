@@ -1,0 +1,117 @@
+"""Metabolon's client workbooks, old and current."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from nia.core.errors import require, unknown
+from nia.core.notes import Note
+from nia.data import annotations
+from nia.data.blocks import require_no_block
+from nia.data.by_feature import by_feature, named
+from nia.data.cells import File
+from nia.data.grid import BELOW, Grid
+from nia.data.headers import matching
+from nia.data.layouts.base import Layout
+from nia.data.parts import Parts, Request, described, numbered
+from nia.data.plain import without_footer
+
+_KEYS = ("Chemical Annotation", "Sample Meta Data")
+# Corrected for batches but not imputed, since the imputed sheets tie all gaps at the minimum.
+_VALUES = (r"(?:batch|qc).normali[sz]ed data", r"peak area data")
+
+
+def _old_sheet(file: File, request: Request) -> str | None:
+    original = (name for name in file.sheets if name.lower().startswith("origscale"))
+    return request.sheet or next(original, None)
+
+
+def _header(file: File, request: Request) -> int | None:
+    sheet = _old_sheet(file, request)
+    grid = file.grid(sheet).part(slice(200), slice(30))
+    codes = np.unique(grid.codes)
+    fitting = codes[matching(grid.words.take(codes).tolist(), "biochemical(?:[ _]name)?")]
+    i = int(np.isin(grid.codes, fitting).any(axis=1).argmax())
+    return i if i and not grid.filled[i - 1, 0] else None
+
+
+def _is_metabolon(file: File, request: Request) -> bool:
+    return set(_KEYS) <= set(file.sheets) or _header(file, request) is not None
+
+
+def _read_metabolon(file: File, request: Request) -> Parts:
+    require_no_block(request, str(file.path))
+    parts = (_read_current if set(_KEYS) <= set(file.sheets) else _read_old)(file, request)
+    mass = annotations.column(parts.features, "mass")  # of the ion that was quantified
+    return parts if mass is None else replace(parts, features=parts.features.assign(mz=mass))
+
+
+METABOLON = Layout("Metabolon workbook", _is_metabolon, _read_metabolon)
+
+
+def _read_old(file: File, request: Request) -> Parts:
+    """Sample data stand above the values, and annotations to their left."""
+    grid = file.grid(_old_sheet(file, request))
+    top, numbers = _header(file, request) or 0, request.numbers(grid)
+    require(top, f"{grid.source} lacks Metabolon's BIOCHEMICAL header below the sample data.")
+    edge = int(grid.filled[top - 1].argmax())  # this column heads both blocks
+    above = np.flatnonzero(grid.filled[:top, edge])
+    table, footer = without_footer(grid.part(slice(top, None)), numbers)
+    runs = np.arange(grid.shape[1]) > edge
+    parts = by_feature(grid.part(slice(top, top + table.shape[0])), runs, numbers).noting(*footer)
+    samples = described(grid.part(np.r_[above, top], slice(edge, None)).turn(), numbers)
+    shared = grid.row(top)[edge]
+    if len(halves := shared.split()) == 2:  # "Group   HMDB_ID"
+        samples = samples.rename(columns={shared: halves[0]})
+        parts = replace(parts, features=parts.features.rename(columns={shared: halves[1]}))
+    heads = grid.part(above).column(edge)
+    if request.id_column == "auto":
+        row = above[matching(heads, "(?:parent_)?sample[ _]name").argmax()]
+    elif request.id_column in heads:
+        row = above[heads.index(request.id_column)]
+    else:
+        raise unknown("id column", request.id_column, heads)
+    parts = replace(parts, ids=grid.part([row], runs).row(0), samples=samples)
+    return _named(parts, request, "biochemical.*", "platform|comp_id")
+
+
+def _read_current(file: File, request: Request) -> Parts:
+    """Values, annotations and sample data have a sheet each, and are joined by id."""
+    usual = (name for form in _VALUES for name in file.sheets if re.fullmatch(form, name, re.I))
+    name = request.sheet or next(usual, "Peak Area Data")
+    grid, chemicals, sheet = (file.grid(each) for each in (name, *_KEYS))
+    ids, codes = grid.column(0)[1:], grid.row(0)[1:]
+    features, samples = (
+        described(table, numbers).set_axis(numbered(table.column(0)[1:])).reindex(keys)
+        for table, numbers, keys in [(chemicals, None, codes), (sheet, request.numbers(sheet), ids)]
+    )
+    parts = Parts(
+        grid.part(BELOW, BELOW),
+        request.numbers(grid),
+        _ids(ids, sheet, request),
+        codes,
+        samples.reset_index(drop=True),
+        features.reset_index(drop=True),
+        scale="log" if name.lower().startswith("log") else "raw",
+    )
+    if re.fullmatch(_VALUES[1], name, re.I):
+        parts = parts.noting(Note("Peak areas are not corrected for batches.", warning=True))
+    return _named(parts, request, "chemical_name", "platform|chem_id")
+
+
+def _ids(parents: list[str], sheet: Grid, request: Request) -> list[str]:
+    if request.id_column == "auto":
+        return parents
+    if request.id_column not in sheet.row(0):
+        raise unknown("id column", request.id_column, sheet.row(0))
+    own = dict(
+        zip(sheet.column(0), sheet.column(sheet.row(0).index(request.id_column)), strict=True)
+    )
+    return [own.get(parent) or parent for parent in parents]
+
+
+def _named(parts: Parts, request: Request, name: str, details: str) -> Parts:
+    columns = parts.features.columns
+    by, extending = (list(columns[matching(columns, form)]) for form in (name, details))
+    return named(parts, request, by, extending)

@@ -1,0 +1,110 @@
+"""Tables that need little more than the evidence: plain, long, and their near relatives."""
+
+from dataclasses import replace
+
+from nia.core.errors import require
+from nia.data.cells import File
+from nia.data.evidence import in_columns
+from nia.data.grid import BELOW, Grid
+from nia.data.headers import GROUP, matching, meaning
+from nia.data.layouts.base import Export, Layout, Sheet
+from nia.data.long import Roles, is_long, located, pivoted, read_long
+from nia.data.numbers import NUMBER
+from nia.data.parts import Parts, Request
+from nia.data.plain import split, under_one_header
+from nia.data.results import refuse_edges
+
+
+def _table(file: File, request: Request) -> Grid:
+    table = file.table(request.sheet, request.header_row)
+    refuse_edges(table)
+    return table if request.header_row else under_one_header(file.grid(request.sheet), table)
+
+
+PLAIN = Layout(
+    "plain table", lambda *_: True, lambda f, request: split(_table(f, request), request)
+)
+LONG = Layout(
+    "long table",
+    lambda file, request: is_long(_table(file, request), request),
+    lambda file, request: read_long(_table(file, request), request),
+)
+
+
+def _is_metaboanalyst(file: File, request: Request) -> bool:
+    """Only its form with samples in columns differs from a plain table."""
+    grid = _table(file, request)
+    if min(grid.shape) < 3 or not meaning(grid.row(1)[:1], GROUP)[0]:
+        return False
+    return in_columns(grid, request.numbers(grid), request)[0]
+
+
+def _read_metaboanalyst(file: File, request: Request) -> Parts:
+    """Sample names, then class labels, then features."""
+    grid = _table(file, request)
+    require(min(grid.shape) > 2, f"{grid.source} needs names, class labels and measurements.")
+    kinds = request.numbers(grid).kinds(grid.part([1], BELOW))
+    turned = request.samples_in == "columns" or (
+        request.samples_in == "auto" and (NUMBER not in kinds or _is_metaboanalyst(file, request))
+    )
+    labels = (*request.sample_columns, grid.row(1)[0] if turned else grid.row(0)[1])
+    axis = replace(request, samples_in="columns" if turned else "rows", sample_columns=labels)
+    return split(grid, axis)
+
+
+METABOANALYST = Layout("MetaboAnalyst", _is_metaboanalyst, _read_metaboanalyst)
+
+
+def _is_xena(file: File, request: Request) -> bool:
+    """Xena heads its column of genes 'sample', so only the cohorts' barcodes give it away."""
+    corner, *ids = _table(file, request).row(0)
+    barcodes = matching(ids, r"(?:tcga|gtex|target)-\w+-.+")
+    return corner.casefold() == "xena_sample" or 2 * barcodes.sum() > len(ids)
+
+
+def _read_xena(file: File, request: Request) -> Parts:
+    stated = request.samples_in != "auto"
+    return split(
+        _table(file, request), request if stated else replace(request, samples_in="columns")
+    )
+
+
+XENA = Layout("Xena", _is_xena, _read_xena)
+
+_MOLECULES = ("molecule(?: name)?", "peptide(?: modified)? sequence|peptide", "precursor ion name")
+_QUANTITIES = ("Normalized Area", "Total Area Fragment", "Total Area MS1", "Total Area", "Area")
+_TRANSITION = (
+    *("precursor mz", "product mz", "fragment ion", "isotope label type"),
+    *("precursor (?:charge|adduct)|product charge", "(?:molecule list|protein)(?: name)?"),
+)
+_KEYS = ("molecule", "moleculename", "peptide", "peptidesequence", "peptidemodifiedsequence")
+_PIVOTED = Export(
+    "Skyline",
+    marks=_KEYS,
+    names=_KEYS,
+    details=("precursormz", "productmz", "fragmention"),
+    headed={name: rf"(.+)[ .]{name.replace(' ', '.')}" for name in (*_QUANTITIES, "Height")},
+    unused=r".+[ .](?:replicate(?:.name)?|(?:best.)?retention.time|background|peak.rank|fwhm)",
+)
+
+
+def _long_skyline(file: File, request: Request) -> Sheet | None:
+    marks = (f"{key} {replicate}" for key in _KEYS for replicate in ("replicate", "replicatename"))
+    sheet = Sheet.find(file, request, *marks)
+    return sheet if sheet and meaning(sheet.header, *_QUANTITIES, "height").any() else None
+
+
+def _read_skyline(file: File, request: Request) -> Parts:
+    """A report has a row for each transition and replicate, unless it was pivoted."""
+    if (sheet := _long_skyline(file, request)) is None:
+        return _PIVOTED.read(file, request)
+    usual = ["replicate(?: name)?"], _MOLECULES, [*_QUANTITIES, "height"]
+    roles = Roles.of(sheet.table, located(sheet.header, request, *usual), *_TRANSITION)
+    return pivoted(sheet.table, roles, request)
+
+
+SKYLINE = Layout(
+    "Skyline",
+    lambda file, request: bool(_long_skyline(file, request)) or _PIVOTED.recognises(file, request),
+    _read_skyline,
+)
