@@ -22,9 +22,11 @@ class _ModulePath:
 
 
 class Callbacks:
-    def __init__(self, config: DictConfig) -> None:
+    def __init__(self, config: DictConfig, is_read: bool) -> None:
+        """`is_read` says whether a sweeper, or the end of a single run, is given a job's return."""
         self.path = _ModulePath()  # first, since the callbacks' own classes may need it
         self.each = [instantiate(node) for node in config.hydra.callbacks.values()]
+        self.is_read = is_read or bool(self.each)
 
     def notify(self, event: str, **details: Any) -> None:
         """As in Hydra, ends go in reverse order, and a callback's error stops nothing."""
@@ -40,3 +42,5 @@ class Callbacks:
 
     def on_job_end(self, **details: Any) -> None:
         self.notify("on_job_end", **details)
+        if not self.is_read:  # a large grid would otherwise hold two configs for each job
+            details["job_return"].cfg = details["job_return"].hydra_cfg = None

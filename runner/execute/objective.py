@@ -34,9 +34,10 @@ def directions(sweeper: DictConfig, config: dict[str, Any]) -> list[str]:
     return ways
 
 
-def require_measured(config: dict[str, Any], jobs: Sequence[Record]) -> None:
-    """Which metrics a task gives is known only once a job has run."""
+def check_measured(config: dict[str, Any], jobs: Sequence[Record]) -> bool:
+    """Which metrics a task gives is known only once a job has run. Returns whether one has."""
     measured = dict.fromkeys(name for job in jobs for name in job.metrics)
     for name in objectives(config):
         if measured and name not in measured:
             raise unknown("objective", name, measured)
+    return bool(measured)

@@ -44,7 +44,7 @@ def ranked(sweep: Record) -> Ranking | None:
     for metric in [*wanted, "n_required", *MORE_IS_BETTER]:
         if jobs := [(job, metrics[metric]) for job, metrics in done if metric in metrics]:
             lowest_first = less_is_better(metric)
-            if metric in wanted and (directions := sweep.config.get("direction")):
+            if metric in wanted and (directions := sweep.config.get("hydra", {}).get("directions")):
                 lowest_first = directions[wanted.index(metric)] == "minimize"
             return Ranking(metric, sorted(jobs, key=lambda job: job[1], reverse=not lowest_first))
     return None

@@ -15,7 +15,7 @@ from runner.tracking import curves
 from runner.tracking.curves import Point
 
 _MAX_KEY, _MAX_VALUE = 250, 6000  # MLflow's limits, in characters
-_NOT_COMPARED = ("report", "tracking", "fresh", "direction", "metrics")
+_NOT_COMPARED = ("report", "tracking", "fresh", "hydra", "metrics")
 _MOST_RANKED = 20
 
 

@@ -54,7 +54,7 @@ class Tracker:
         self.thread.shutdown()
         if self.failure:
             self.display.warn(
-                f"MLflow was not updated ({_cause(self.failure)}). The results are safe in their "
+                f"MLflow was not updated ({cause(self.failure)}). The results are safe in their "
                 f"folder; log them later with: {self._command('sync')}"
             )
 
@@ -110,7 +110,7 @@ def sync(paths: Sequence[Path], tracking: dict[str, str], display: Display) -> i
             logged = catch_up(store_of(chosen), record.folder)
             display.say(f"{short(record.folder)}: {'in MLflow' if logged else 'still running'}")
         except Exception as error:
-            display.warn(f"{short(record.folder)} was not logged ({_cause(error)}).")
+            display.warn(f"{short(record.folder)} was not logged ({cause(error)}).")
             code = 1
     if not records:
         raise InputError("There are no results under outputs/. Name the folders: nia sync DIR.")
@@ -138,5 +138,5 @@ def _log_whole(store: Store, folder: Path, ids: SampleIds | None = None) -> None
     folders.untracked().remove(record.id)
 
 
-def _cause(error: Exception) -> str:
+def cause(error: Exception) -> str:
     return str(without_credentials(str(error).splitlines()[0] if str(error) else repr(error)))[:300]

@@ -8,13 +8,13 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from nia.core.errors import require
+from nia.core.errors import InputError, require
 from runner.console import Display
 from runner.results.privacy import without_credentials
 from runner.results.record import Record
 from runner.tracking import views
 from runner.tracking.store import ENVIRONMENT, Store
-from runner.tracking.sync import catch_up, store_of
+from runner.tracking.sync import catch_up, cause, store_of
 
 HOST = "127.0.0.1"
 _USUAL_PORT = 5000
@@ -31,7 +31,14 @@ def serve(
         store.path is None or store.path.exists(),
         f"There is no MLflow store at {store.path}. Run something first, or give tracking.uri.",
     )
-    pages = _pages(store, record)
+    try:
+        pages = _pages(store, record)
+    except InputError:
+        raise
+    except Exception as error:  # from MLflow, its database or the network
+        raise InputError(
+            f"Cannot open the MLflow store ({cause(error)}). Check tracking.uri."
+        ) from None
     if store.uri.startswith(("http://", "https://")):
         display.say(_links(without_credentials(store.uri).rstrip("/"), pages))
         return 0

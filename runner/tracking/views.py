@@ -57,6 +57,8 @@ def _columns(kind: str, keys: Sequence[str]) -> list[str]:
 def _link(
     store: Store, key: str, name: str, columns: Sequence[str], view: dict[str, object]
 ) -> str:
+    from mlflow.exceptions import MlflowException
+
     view |= {
         "selectedColumns": columns,
         "columnOrder": [*_PINNED, *columns],
@@ -64,7 +66,10 @@ def _link(
     }
     saved = {"name": name[:200], "createdAt": int(time.time() * 1000), "state": json.dumps(view)}
     tag = f"mlflow.sharedViewState.{key}"
-    store.client.set_experiment_tag(store.experiment_id, tag, json.dumps(saved))
     # Without the workflow type, MLflow opens on its view for language models.
-    query = f"workflowType=machine_learning&viewStateShareKey={key}"
-    return f"/#/experiments/{store.experiment_id}/runs?{query}"
+    page = f"/#/experiments/{store.experiment_id}/runs?workflowType=machine_learning"
+    try:
+        store.client.set_experiment_tag(store.experiment_id, tag, json.dumps(saved))
+    except MlflowException:  # a store that may only be read
+        return page
+    return f"{page}&viewStateShareKey={key}"
