@@ -8,7 +8,7 @@ defaults:
   - measurement: default
   - preprocess: auto
   - cutoff: fdr
-  - nia: genenet
+  - nia: direct
   - prior: none
   - reference: none
   - metrics: all

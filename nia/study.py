@@ -45,6 +45,14 @@ class Inputs:
         return cls(data, known[prior] if prior else None, known[reference] if reference else None)
 
 
+@dataclass(frozen=True)
+class Source:
+    """How further tables like a study's own are made, each from a seed."""
+
+    draw: Callable[[int], Dataset]  # reads or simulates
+    treat: Callable[[Dataset, int], Dataset]  # measures and preprocesses
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     association: Association
@@ -64,10 +72,11 @@ class Study:
     reference: Network | None = None
     metrics: Sequence[Metric] = (pairwise, centrality)
     seed: int = 0
+    source: Source | None = None
 
     @cached_property
     def samples(self) -> Samples:
-        samples = Samples.of(self.data)
+        samples = Samples.of(self.data).seen_by(self.method)
         if self.method.needs_truth and self.reference:
             return replace(samples, truth=to_matrix(self.reference.labels(samples.names).edge))
         return samples
@@ -105,7 +114,7 @@ class Study:
         self, samples: Samples | None = None, *purpose: str | int, p_values: bool = False
     ) -> Evidence:
         """Infer, but do not cut. `purpose` names the random streams, such as a repetition."""
-        samples = samples or self.samples
+        samples = (samples or self.samples).seen_by(self.method)
         association = infer(
             samples, self.method, stream(self.seed, "inference", *purpose), p_values
         )
@@ -123,8 +132,9 @@ class Study:
             self.prior_labels,
             self.reference_labels,
         )
+        p_values = p_values or self.cutoff.wants_p_values(self.method)
         start = clock()
-        evidence = self.evidence(samples, *purpose, p_values=p_values or self.cutoff.needs_p_values)
+        evidence = self.evidence(samples, *purpose, p_values=p_values)
         seconds = clock() - start
         association, selection = evidence.association, self.cutoff.select(evidence)
         metrics = {

@@ -4,6 +4,7 @@
 # Quick: nia experiment=benedetti_fig3c dataset=igg_simulated task.n_samples=60,200 task.repetitions=2
 defaults:
   - override /dataset: glycomics
+  - override /nia: genenet
   - override /task: benchmark
   - override /cutoff: prior
   - override /reference: none

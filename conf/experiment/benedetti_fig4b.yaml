@@ -4,6 +4,7 @@
 # Quick: nia experiment=benedetti_fig4b dataset=igg_simulated cutoff.bootstraps=5 task.draws=2
 defaults:
   - override /dataset: glycomics
+  - override /nia: genenet
   - override /task: robustness
 
 task:

@@ -4,6 +4,7 @@
 # Quick: nia experiment=benedetti_fig5 dataset=igg_simulated task.priors.super_pathway.column=subclass cutoff.bootstraps=5
 defaults:
   - override /dataset: metabolomics
+  - override /nia: genenet
   - override /task: robustness
 
 task:

@@ -4,6 +4,7 @@
 # Quick: nia experiment=benedetti_fig6 dataset=igg_simulated task.annotation=subclass task.min_size=20 cutoff.bootstraps=5
 defaults:
   - override /dataset: tcga
+  - override /nia: genenet
   - override /task: pathways
 
 cutoff:  # as in the paper: 100 scores from 0 to 1, and the two-sided test

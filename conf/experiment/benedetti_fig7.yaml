@@ -4,6 +4,7 @@
 # Quick: nia experiment=benedetti_fig7 dataset=igg_simulated task.annotation=subclass task.names=[IgG1] cutoff.bootstraps=5
 defaults:
   - override /dataset: tcga
+  - override /nia: genenet
   - override /task: pathways
 
 task:

@@ -13,8 +13,8 @@ figures:
     kind: line
     title: Accuracy
     caption: >-
-      MCC, F1, FDR and FNR depend on the cutoff. best_f1 and best_mcc look at the truth, so with them
-      these are a ceiling.
+      All but AUPR and AUROC depend on the cutoff. best_f1 and best_mcc look at the truth, so with
+      them these are a ceiling.
     table: repetitions
     x: n_samples
     x_scale: log
@@ -32,7 +32,8 @@ figures:
     title: Ranking
     caption: >-
       Difference from the best NIA on the same subsets, with its paired 95% confidence interval.
-      Clearly worse means a Holm-adjusted p of 0.05 or less.
+      It allows for the luck of the one pool of samples, so a larger pool narrows it. Clearly worse
+      means a Holm-adjusted p of 0.05 or less.
     table: ranking
     where: {metric: aupr}
     x: nia

@@ -8,6 +8,7 @@ from nia.analysis.plan import Plan, plan_study
 from nia.analysis.result import Result
 from nia.analysis.robustness import Robustness, check_robustness
 from nia.analysis.task import Task
+from nia.analysis.validity import Validity, check_validity
 
 __all__ = [
     "Benchmark",
@@ -18,9 +19,11 @@ __all__ = [
     "Result",
     "Robustness",
     "Task",
+    "Validity",
     "analyse_pathways",
     "benchmark",
     "check_robustness",
+    "check_validity",
     "compare_groups",
     "infer_network",
     "plan_study",

@@ -77,7 +77,8 @@ class Benchmark(Task):
             curves.append(outcome.selection.tables)
             for note in (*outcome.association.notes, *outcome.selection.notes):
                 notes.setdefault(note.text.translate(_NO_DIGITS), note)
-        tables["repetitions"] = repetitions = pd.DataFrame(rows)
+        repetitions = pd.DataFrame(rows)
+        tables["repetitions"] = repetitions.assign(pool_share=size / pool.n)
         for name in curves[0]:
             every = {i: curve[name] for i, curve in enumerate(curves) if name in curve}
             tables[name] = pd.concat(every, names=["repetition"]).reset_index("repetition")

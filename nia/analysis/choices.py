@@ -24,16 +24,17 @@ from nia.data import load_table, read
 from nia.data.table import Table
 from nia.infer import Method
 from nia.infer.method import Wrapper, as_method
-from nia.preprocess.presets import Options, Preset
+from nia.preprocess import Auto
+from nia.preprocess.presets import Preset
 from nia.prior import from_annotation, from_file, from_human_gem, from_igg, from_model, from_names
 from nia.prior.derived import Loader
 from nia.prior.match import match
-from nia.study import Inputs, Step, Study
+from nia.study import Inputs, Source, Step, Study
 
 Kind = TypeVar("Kind")
 MethodChoice = str | Method | Callable[..., Any]
 Known: TypeAlias = str | Path | pd.DataFrame | nx.Graph | Network | Loader
-DEFAULT_METHOD = "genenet"
+DEFAULT_METHOD = "direct"
 _RULES: dict[str, Loader | None] = {  # the known networks that need no file
     "none": None,
     "auto": from_names,
@@ -58,6 +59,8 @@ class Choices:
     inputs: Inputs
     cutoff: Cutoff | None
     seed: int
+    as_read: Dataset
+    preset: Step | None
 
     @classmethod
     def of(
@@ -74,9 +77,9 @@ class Choices:
     ) -> "Choices":
         """`options` are those of reading and of preprocessing, whose names all differ."""
         require(isinstance(seed, int) and seed >= 0, f"seed must be 0 or more, not {seed}.")
-        steps = {name: options.pop(name) for name in hints(Options).keys() & options.keys()}
+        steps = {name: options.pop(name) for name in hints(Auto).keys() & options.keys()}
         for name in options.keys() - hints(load_table).keys():
-            valid = [*hints(cls.of), *hints(load_table), *hints(Options), *vars(task)]
+            valid = [*hints(cls.of), *hints(load_table), *hints(Auto), *vars(task)]
             raise InputError(
                 f"{unknown('option', name, valid)} The options of a NIA or cutoff go to its "
                 "object, as in cutoff=nia.cutoff.FDR(level=0.01)."
@@ -85,22 +88,24 @@ class Choices:
         preset = _preset(preprocess or ("none" if from_a_model and not steps else "auto"), steps)
         columns = [*options.pop("sample_columns", ()), *_columns(task), *_columns(preset)]
         usual = ("model", "model") if from_a_model else ("auto", "none")
+        as_read = read(data, sample_columns=columns, **options)
         with threadpool_limits(1):
             inputs = Inputs.prepare(
-                read(data, sample_columns=columns, **options),
+                replace(as_read, compared=task.compared(as_read)),
                 [preset],
                 _loader(usual[0] if prior is None else prior),
                 _loader(usual[1] if reference is None else reference),
             )
-        return cls(inputs, cutoff_named(cutoff) if isinstance(cutoff, str) else cutoff, seed)
+        rule = cutoff_named(cutoff) if isinstance(cutoff, str) else cutoff
+        return cls(inputs, rule, seed, as_read, preset)
 
-    def run(self, task: Task, method: MethodChoice) -> Result:
+    def run(self, task: Task, method: MethodChoice, source: Source | None = None) -> Result:
         nia = method_named(method) if isinstance(method, str) else as_method(method)
         cutoff = self.cutoff or cutoff_named(
             task.cutoff or ("probable" if nia.has_probabilities else "fdr")
         )
         data, prior, reference = self.inputs.data, self.inputs.prior, self.inputs.reference
-        study = Study(data, nia, cutoff, prior, reference, seed=self.seed)
+        study = Study(data, nia, cutoff, prior, reference, seed=self.seed, source=source)
         with threadpool_limits(1):  # our own loops share the cores, as in the command
             task.check(study)
             return task.answer(study)

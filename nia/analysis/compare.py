@@ -52,8 +52,31 @@ class Compare(Task):
             f"bootstraps are split into halves, so give an even number or 0, not {bootstraps}.",
         )
 
+    def compared(self, data: Dataset) -> str | None:
+        if self.group is None and data.simulated and "condition" in data.samples:
+            return "condition"
+        return self.group
+
     def check(self, study: Study) -> None:
-        study.check(int(self._groups(study).sizes.min()))
+        groups = self._groups(study)
+        study.check(int(groups.sizes.min()))
+        if study.data.scale_doubt and (groups.samples.x > 0).all():
+            self._require_one_answer(study, groups)
+
+    def _require_one_answer(self, study: Study, groups: Groups) -> None:
+        """The values may be logs or levels. Stop if the changed reactions depend on which."""
+        found = []
+        for scale in ("log", "raw"):
+            read = replace(groups, samples=replace(groups.samples, scale=scale))
+            table = self._reactions(study, read).tables.get("reaction_changes")
+            changed = [] if table is None else table[table["q"] <= LEVEL].itertuples()
+            found.append({(row.source, row.target, row.group) for row in changed})
+        require(
+            len(found[0] ^ found[1]) <= len(found[0] | found[1]) / 5,
+            f"The values could be logs or not, as {study.data.scale_doubt}. As logs they give "
+            f"{len(found[0])} changed ratios, and otherwise {len(found[1])}. Say which they are: "
+            "`dataset.scale=log` or `dataset.scale=raw`.",
+        )
 
     def run(self, study: Study) -> Result:
         groups = self._groups(study)
@@ -73,9 +96,7 @@ class Compare(Task):
         return reduce(_joined, parts)
 
     def _groups(self, study: Study) -> Groups:
-        data, column = study.data, self.group
-        if column is None and data.simulated and "condition" in data.samples:
-            column = "condition"
+        data, column = study.data, self.compared(study.data)
         if column is None:
             advice = " To simulate groups, give the model its `dataset.conditions`."
             raise InputError(
@@ -96,17 +117,24 @@ class Compare(Task):
         test = rewiring(groups, study.method, count, study.seed)
         changed = int((test.q <= LEVEL).sum())
         verdict = "differ" if test.p_value <= LEVEL else "do not differ significantly"
-        design = f" within '{self.within}'" if self.within else ""
+        block = self.within or study.data.batch
+        design = "" if groups.batches is None else f" within '{block}'"
         design += ", keeping subjects together" if study.data.subject else ""
         notes = [
             Note(
                 f"The networks {verdict} (p = {test.p_value:.3g}); pairs changed at "
                 f"q ≤ {LEVEL}: {changed}.",
-                method=f"After removing each group's means and scales, group labels were permuted "
+                method=f"After evening out the groups' means, scales and noise, labels were permuted "
                 f"{count} times{design}. The global test combined the sum and the maximum of the "
                 "pairs' studentised differences, and q-values came from their pooled null.",
             )
         ]
+        if study.data.batch and groups.batches is None:
+            text = (
+                f"The groups hardly share a batch of '{study.data.batch}', so whatever differs "
+                "between the batches will pass for a difference between the groups."
+            )
+            notes.append(Note(text, warning=True))
         if groups.smallest_p > LEVEL:
             text = (
                 f"The groups are too small to reach p ≤ {LEVEL}: their labels allow no p-value "
@@ -206,7 +234,7 @@ def _group_networks(study: Study, groups: Groups) -> Result:
         for note, names in raised_in.items()
     ]
     sizes = pd.DataFrame({"group": groups.names, "n_samples": groups.sizes})
-    text = f"Groups: {', '.join(f'{name} ({n})' for name, n in sizes.to_numpy())}."
+    text = f"Groups, baseline first: {', '.join(f'{name} ({n})' for name, n in sizes.to_numpy())}."
     if left_out := study.samples.n - groups.samples.n:
         text += f" {left_out} samples are in none of them, and are left out."
     edges, known = pd.concat(networks), study.known

@@ -1,7 +1,9 @@
 """One network from all samples."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from nia.analysis.choices import DEFAULT_METHOD, Known, MethodChoice, analyse
 from nia.analysis.network_tables import network_tables
@@ -10,9 +12,16 @@ from nia.analysis.task import Task
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable
 from nia.core.notes import Note
-from nia.cutoff import Cutoff
+from nia.cutoff import Cutoff, Evidence, Selection
 from nia.data.table import Table
 from nia.study import Step, Study
+
+FEWEST_SAMPLES = 8  # below this, nothing but an assumed distribution stands behind an error rate
+
+
+class _Nothing(Cutoff):
+    def select(self, evidence: Evidence) -> Selection:
+        return Selection.at(evidence.association.score, np.inf)
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,11 @@ class Infer(Task):
     """Has no options of its own."""
 
     def run(self, study: Study) -> Result:
+        promises = study.cutoff.wants_p_values(study.method) or study.cutoff.needs_probabilities
+        too_few = promises and study.samples.independent < FEWEST_SAMPLES
+        described = study.cutoff.describe()
+        if too_few:
+            study = replace(study, cutoff=_Nothing())
         try:
             outcome = study.run(p_values=study.method.has_p_values)
         except NotApplicable:  # perhaps only of the p-values, which the cutoff may not need
@@ -27,10 +41,16 @@ class Infer(Task):
         notes = [
             study.method.describe(),
             *outcome.association.notes,
-            study.cutoff.describe(),
+            described,
             *outcome.selection.notes,
         ]
-        if not outcome.selection.keep.any():
+        if too_few:
+            text = (
+                f"{study.samples.independent} independent samples are too few for a network; it "
+                f"takes at least {FEWEST_SAMPLES}. `cutoff=top_k` lists the best pairs regardless."
+            )
+            notes.append(Note(text, warning=True))
+        elif not outcome.selection.keep.any():
             text = "No pair passes the cutoff. `cutoff=top_k` lists the best pairs regardless."
             notes.append(Note(text, warning=True))
         return Result(outcome.metrics, network_tables(study, outcome), notes, outcome.association)

@@ -23,7 +23,8 @@ def rank(
             scores = rows.groupby(["repetition", "nia"], sort=False)[metric].first().unstack()
             scores = scores.dropna(axis="columns", how="all").dropna()
             if len(scores) and scores.shape[1] > 1:
-                board = leaderboard(scores, metric in LESS_IS_BETTER).rename_axis("nia")
+                share = rows["pool_share"].mean() if "pool_share" in rows else 0.0
+                board = leaderboard(scores, metric in LESS_IS_BETTER, share).rename_axis("nia")
                 setting = dict(zip(by, values, strict=True)) | {"metric": metric}
                 board = board.reset_index()
                 boards.append(pd.DataFrame(setting, index=board.index).join(board))

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from nia.analysis.result import Result
+from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable
 from nia.cutoff import PriorCutoff
 from nia.study import Study
@@ -13,6 +14,10 @@ class Task:
 
     cutoff: str | None = None  # the rule that it takes by default; None leaves that to the NIA
     brief_in_sweep = False  # the sweep's report has the figures, so a job's own needs none
+
+    def compared(self, data: Dataset) -> str | None:
+        """The sample column whose groups it compares, which preprocessing must leave alone."""
+        return None
 
     def check(self, study: Study) -> None:
         """Raise InputError or NotApplicable before any long work. Must be quick."""

@@ -54,7 +54,7 @@ def bootstrap_size(groups: Groups, method: Method) -> int:
 
 def differentiation(study: Study, groups: Groups, bootstraps: int = 100) -> Differentiation:
     """Infer and cut an even number of resamples of each group, by the study's NIA and cutoff."""
-    study, parts = replace(study, metrics=()), groups.split()
+    study, parts = replace(study, metrics=()), [p.seen_by(study.method) for p in groups.split()]
     size, repeats = bootstrap_size(groups, study.method), study.method.tolerates_repeats
 
     def edges(job: tuple[int, int]) -> Bools:

@@ -1,5 +1,6 @@
 """Which samples form each group, and which relabellings leave the study's design intact."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,12 +11,21 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.core.arrays import Array, Floats, Ints, varies
+from nia.compare.noise import attenuations
+from nia.core.arrays import Array, Floats, Ints, half_minimum, varies
 from nia.core.dataset import Dataset
 from nia.core.errors import listed, require, unknown
-from nia.infer import Samples
+from nia.core.seeds import stream
+from nia.infer import Method, Samples
+from nia.infer.adjust import beside_groups
+from nia.infer.samples import units
 
 SMALLEST_GROUP = 3
+_ROOMY = 1e-3  # labels move only within batches, if that still allows so small a p-value
+_BASELINE = re.compile(
+    r"(?i)(?<![a-z])(?:controls?|ctrl?|ctl|hc|healthy|normal|benign|wt|wild.?type|placebo|vehicle"
+    r"|sham|mock|untreated|unaffected|baseline|reference|ref|pre|before|no|false|neg(?:ative)?)(?![a-z])"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +56,11 @@ class Groups:
                 (batches >= 0).all(),
                 f"{(batches < 0).sum()} samples have no value in '{within}'. Fill it in for all.",
             )
-        groups = cls(Samples.of(data.take(kept)), names, codes[kept], batches)
+        groups = cls(_beside(Samples.of(data.take(kept)), codes[kept]), names, codes[kept], batches)
+        if within is None and data.batch:
+            labels = _labels(data.sample_column(data.batch))[kept]
+            blocked = replace(groups, batches=units(labels))
+            groups = blocked if blocked.smallest_p <= max(groups.smallest_p, _ROOMY) else groups
         require(
             groups.smallest_p < 1,
             f"No labels of '{column}' can be exchanged: each "
@@ -78,20 +92,27 @@ class Groups:
         share = exp(top - sum(lgamma(count + 1) for count in counts.sum(axis=1)))
         return 1.0 if share > 0.99 else share
 
-    def levelled(self) -> Samples:
-        """The samples with each group's means and scales removed, leaving only their wiring.
+    def levelled(self, method: Method, seed: int = 0) -> Samples:
+        """The samples with each group's means, scales and noise made alike, leaving their wiring.
 
         Rows are weighted so that all groups have the same mix of blocks. Otherwise a batch effect
         would be taken for a group's level wherever batches are unbalanced.
         """
         x, weights = np.zeros_like(self.samples.x), self._balancing_weights()
-        for code in range(len(self.names)):
+        parts = [part.ranked_for(method).x for part in self.split()]  # as each has its own level
+        shares = attenuations(
+            parts, np.array([_logs(part).var(axis=0, ddof=1) for part in self.split()])
+        )
+        for code, (values, kept) in enumerate(zip(parts, shares, strict=True)):
             rows = self.codes == code
-            values, weight = self.samples.x[rows], weights[rows] / weights[rows].sum()
+            weight = weights[rows] / weights[rows].sum()
+            if (kept < 1).any():
+                noise = stream(seed, "noise", code).standard_normal(values.shape)
+                values = kept * values + np.sqrt(1 - kept**2) * values.std(axis=0) * noise
             centred = values - weight @ values
             spread = np.sqrt(weight @ centred**2 / (1 - weight @ weight))
             x[rows] = centred / np.where(varies(values[weight > 0]), spread, np.inf)
-        return replace(self.samples, x=x, scale="standardised")
+        return replace(self.samples, x=x, scale="standardised", adjusted=True)
 
     def _balancing_weights(self) -> Floats:
         unit, block, _ = self.design
@@ -120,6 +141,21 @@ class Groups:
         unit = _combined(block, subjects, self.codes)
         first = np.unique(unit, return_index=True)[1]
         return unit, block[first], self.codes[first]
+
+
+def _beside(samples: Samples, codes: Ints) -> Samples:
+    """Adjusted for the design, but not for anything that it has in common with the groups."""
+    if samples.design is None:
+        return samples
+    groups = np.eye(codes.max() + 1)[codes]
+    spent = -(-int(np.linalg.matrix_rank(samples.design)) // groups.shape[1])  # by each group
+    x = beside_groups(samples.design, groups, samples.x)
+    return replace(samples, x=x, design=None, lost_df=samples.lost_df + spent)
+
+
+def _logs(part: Samples) -> Floats:
+    is_level = part.scale == "raw" and not (part.x < 0).any()
+    return np.log(np.maximum(part.x, half_minimum(part.x))) if is_level else part.x
 
 
 def _combined(*keys: Array) -> Ints:
@@ -163,4 +199,6 @@ def _levels(labels: pd.Series, column: str, chosen: list[str]) -> tuple[str, ...
     )
     if not chosen and pd.to_numeric(pd.Series(names), errors="coerce").notna().all():
         names.sort(key=float)
+    if not chosen and len(marked := [name for name in names if _BASELINE.search(name)]) == 1:
+        names.sort(key=lambda name: name != marked[0])
     return tuple(names)

@@ -68,7 +68,11 @@ def neighbourhood_changes(study: Study, groups: Groups) -> pd.DataFrame:
 
     Inferred edges are too often wrong to carry an echo, so each is ranked by its own t.
     """
-    kept = replace(study, metrics=()).run(groups.levelled(), "pooled").selection.keep
+    kept = (
+        replace(study, metrics=())
+        .run(groups.levelled(study.method, study.seed), "pooled")
+        .selection.keep
+    )
     edges = np.column_stack(pair_ends(np.flatnonzero(kept), groups.samples.p))
     table = reaction_changes(groups, Network(groups.samples.names, edges), directed=True)
     return _ranked(table.assign(score=table["t"].abs()))

@@ -60,7 +60,7 @@ def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int
     The global p-value takes the better of two statistics, the sum over pairs (many small changes)
     and the maximum (one large change), and is calibrated on the same permutations.
     """
-    samples, k = groups.levelled(), len(groups.names)
+    samples, k = groups.levelled(method, seed), len(groups.names)
     # A feature that is constant in a group, as below a detection limit, says nothing of wiring.
     samples.x[:, ~np.all([varies(part.x) for part in groups.split()], axis=0)] = 0
     split, weights = splitter(method, samples, k), groups.sizes / groups.sizes.sum()

@@ -14,6 +14,7 @@ from nia.core.notes import Note
 Scale = Literal["raw", "log", "standardised"]
 # An option of this type names a column that describes samples, which is then never a feature.
 SampleColumn = Annotated[str, "sample column"]
+BELOW_LIMIT, UNKNOWN, OUTLYING = 1, 2, 3  # why a cell is no plain measurement
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,25 @@ class Dataset:
     subject: str | None = None  # a column of `samples`; resampling keeps its rows together
     lost_df: int = 0  # degrees of freedom spent on covariates
     notes: tuple[Note, ...] = ()
+    compared: str | None = None  # the column of groups to be compared; never adjusted away
+    scale_doubt: str = ""  # why `scale` may be wrong, if the values could not settle it
+    opposition: float = 0.0  # how far below 0 normalising may have moved a correlation
+    # The default preset leaves these to `Samples.seen_by`, so that `values` keep their levels.
+    design: pd.DataFrame = field(default_factory=pd.DataFrame)  # numbers to adjust for
+    adjusted_for: tuple[str, ...] = ()  # the sample columns behind `design`
+    batch: str | None = None  # the one of them that holds batches
+    by_rank: bool = False
+    imputed: pd.DataFrame | None = None  # like `values`: 0, BELOW_LIMIT, UNKNOWN or OUTLYING
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "samples", self.samples.reindex(self.values.index))
         object.__setattr__(self, "features", self.features.reindex(self.values.columns))
+        object.__setattr__(self, "design", self.design.reindex(self.values.index))
+        if self.imputed is not None:
+            marks = self.imputed.reindex(
+                self.values.index, columns=self.values.columns, fill_value=0
+            )
+            object.__setattr__(self, "imputed", marks)
 
     @property
     def names(self) -> tuple[str, ...]:

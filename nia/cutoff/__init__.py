@@ -3,6 +3,7 @@
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.cutoff.best import Best
 from nia.cutoff.best_or_top_k import BestOrTopK
+from nia.cutoff.own import Own
 from nia.cutoff.prior import PriorCutoff
 from nia.cutoff.probable import Probable
 from nia.cutoff.simple import EveryPair, Fixed, TopK
@@ -18,6 +19,7 @@ __all__ = [
     "EveryPair",
     "Evidence",
     "Fixed",
+    "Own",
     "PriorCutoff",
     "Probable",
     "Selection",

@@ -51,6 +51,9 @@ class Cutoff:
     needs_prior = False
     needs_reference = False
 
+    def wants_p_values(self, method: Method) -> bool:
+        return self.needs_p_values
+
     def check(self, method: Method, has_prior: bool, has_reference: bool) -> None:
         """Raise NotApplicable before any work."""
         applies = dict.fromkeys(["top_k", "fixed", "stability", "none"], True) | {

@@ -6,6 +6,7 @@ import numpy as np
 
 from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
+from nia.cutoff.chance import beyond_chance
 
 LEAST_PRECISION = 0.5  # without it, the best of nothing but long shots would be kept
 
@@ -18,7 +19,8 @@ class Probable(Cutoff):
     needs_probabilities = True
 
     def select(self, evidence: Evidence) -> Selection:
-        score = evidence.association.score
+        # A probability knows nothing of how many pairs were searched for it.
+        score = np.where(beyond_chance(evidence.samples), evidence.association.score, 0)
         ranked = np.sort(score)[::-1]
         if ranked[0] < LEAST_PRECISION:
             text = "No pair is more likely an edge than not, so the network is empty."
@@ -31,6 +33,7 @@ class Probable(Cutoff):
 
     def describe(self) -> Note:
         return Note(
-            method="The most probable pairs were kept as edges, as many as maximised the F1 score "
-            "expected from their probabilities, at an expected precision of 0.5 or more."
+            method="Of the pairs related at a false discovery rate of 0.05, the most probable were "
+            "kept as edges, as many as maximised the F1 score expected from their probabilities, "
+            "at an expected precision of 0.5 or more."
         )

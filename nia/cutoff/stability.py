@@ -10,6 +10,7 @@ from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.core.seeds import stream
 from nia.cutoff.base import Cutoff, Evidence, Selection
+from nia.cutoff.chance import beyond_chance
 from nia.infer import Method, Samples
 
 _SHARES = (0.5, 0.8, 0.9)
@@ -20,7 +21,8 @@ class Stability(Cutoff):
     """Pairs among the `k` best in at least the share `frequency` of half-size subsamples.
 
     By default k is the number of features, or a quarter of the pairs if that is less. Rows
-    are never repeated, which suits every NIA.
+    are never repeated, which suits every NIA. A chance correlation is in every subsample too, so
+    a pair must also be related beyond chance.
     """
 
     frequency: float = 0.6
@@ -48,12 +50,12 @@ class Stability(Cutoff):
         for chosen in parallel_map(best_pairs, range(self.bootstraps), "Subsamples"):
             counts += chosen
         stability = counts / self.bootstraps
-        keep = (stability >= self.frequency) & (score != 0)
+        keep = (stability >= self.frequency) & (score != 0) & beyond_chance(samples)
         lowest = score[keep].min(initial=np.inf)
         separable = keep.any() and np.array_equal(keep, score >= lowest)
         text = (
             f"{keep.sum():,} pairs are among the best {k:,} in {self.frequency:.0%} or more of "
-            f"{self.bootstraps} subsamples of {size} samples."
+            f"{self.bootstraps} subsamples of {size} samples, and related beyond chance."
         )
         return Selection(
             keep,

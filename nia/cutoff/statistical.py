@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from nia.core.arrays import Floats
+from nia.core.arrays import Bools, Floats
 from nia.core.errors import require
 from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
+from nia.infer.correlation import discoveries
 
 
 def q_values(p_values: Floats) -> Floats:
@@ -25,13 +26,13 @@ class Significant(Cutoff):
     def __post_init__(self) -> None:
         require(0 < self.level < 1, f"level must lie between 0 and 1, not {self.level}.")
 
-    def adjust(self, p_values: Floats) -> Floats:
+    def passing(self, p_values: Floats) -> Bools:
         raise NotImplementedError
 
     def select(self, evidence: Evidence) -> Selection:
         score, p_values = evidence.association.score, evidence.association.p_value
         assert p_values is not None
-        keep = (self.adjust(p_values) <= self.level) & (score != 0)
+        keep = self.passing(p_values) & (score != 0)
         return Selection(keep, score[keep].min() if keep.any() else np.nan)
 
 
@@ -39,8 +40,8 @@ class Significant(Cutoff):
 class FDR(Significant):
     name = "fdr"
 
-    def adjust(self, p_values: Floats) -> Floats:
-        return q_values(p_values)
+    def passing(self, p_values: Floats) -> Bools:
+        return discoveries(p_values, self.level)
 
     def describe(self) -> Note:
         return Note(
@@ -54,8 +55,8 @@ class FDR(Significant):
 class Bonferroni(Significant):
     name = "bonferroni"
 
-    def adjust(self, p_values: Floats) -> Floats:
-        return p_values * len(p_values)
+    def passing(self, p_values: Floats) -> Bools:
+        return p_values * len(p_values) <= self.level
 
     def describe(self) -> Note:
         return Note(method=f"Edges were kept at a Bonferroni-corrected level of {self.level:g}.")

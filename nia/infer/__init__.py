@@ -6,6 +6,7 @@ from nia.infer.association import Association, infer
 from nia.infer.clr import CLR
 from nia.infer.consensus import Consensus
 from nia.infer.correlation import Bicor, Pearson, Spearman
+from nia.infer.direct import Direct
 from nia.infer.genenet import GeneNet
 from nia.infer.genie3 import GENIE3
 from nia.infer.glasso import GraphicalLasso
@@ -27,6 +28,7 @@ __all__ = [
     "Association",
     "Bicor",
     "Consensus",
+    "Direct",
     "Fit",
     "GeneNet",
     "GraphicalLasso",

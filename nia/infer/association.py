@@ -48,8 +48,8 @@ def infer(
     p_values: bool = False,
 ) -> Association:
     """Score every pair of features. A constant feature scores 0, and is named in a note."""
-    samples = data if isinstance(data, Samples) else Samples.of(data)
     method, rng = as_method(method), np.random.default_rng(seed)
+    samples = (data if isinstance(data, Samples) else Samples.of(data)).seen_by(method)
     varying = varies(samples.x)
     usable = samples if varying.all() else samples.select(varying)
     if usable.p < 2:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from nia.core.arrays import Floats, Ints, standardise, to_pairs
+from nia.core.arrays import Bools, Floats, Ints, standardise, to_pairs
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.notes import Note
@@ -54,6 +54,18 @@ def require_freedom(df: int) -> None:
         raise NotApplicable(
             "No degrees of freedom are left for p-values. Use fewer covariates, or `cutoff=top_k`."
         )
+
+
+def discoveries(p_values: Floats, level: float) -> Bools:
+    """The pairs that pass Benjamini-Hochberg. Only those that could pass are sorted."""
+    best = np.sort(p_values[p_values <= level])
+    passing = best * (len(p_values) / np.arange(1, len(best) + 1)) <= level
+    return p_values <= best[passing].max(initial=-1)
+
+
+def order_floor(n: int) -> float:
+    """The least p-value of ranks: by chance, 2 in n! pairs have the same or the opposite order."""
+    return float(2 * np.exp(-special.gammaln(n + 1)))
 
 
 def t_test(r: Floats, df: int) -> Floats:
@@ -137,9 +149,7 @@ class Spearman(Correlation):
         return centred_ranks(x)
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
-        # The t-test gives 0 for equal orders, which by chance happen to 2 in n! pairs.
-        floor = 2 * np.exp(-special.gammaln(samples.n + 1))
-        p: Floats = np.maximum(super().p_values(fit, samples, rng), floor)
+        p: Floats = np.maximum(super().p_values(fit, samples, rng), order_floor(samples.n))
         return p
 
     def describe(self) -> Note:

@@ -30,11 +30,17 @@ class Method:
     has_p_values = False
     has_probabilities = False  # a score is the chance that its pair is an edge
     needs_truth = False
+    by_rank = False  # it is given normal scores, whatever the preprocessing
 
     @property
     def tolerates_repeats(self) -> bool:
         """Whether rows may be drawn with replacement."""
         return True
+
+    @property
+    def needs_ratios(self) -> bool:
+        """Whether it reads the ratios of features, and so is never given ranks."""
+        return False
 
     def check(self, n: int, p: int) -> None:
         """Raise NotApplicable for a table of this shape, before any work."""
@@ -80,6 +86,10 @@ class Wrapper(Method):
     @property
     def tolerates_repeats(self) -> bool:
         return self.base.tolerates_repeats
+
+    @property
+    def needs_ratios(self) -> bool:
+        return self.base.needs_ratios
 
     def check(self, n: int, p: int) -> None:
         self.base.check(n, p)

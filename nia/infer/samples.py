@@ -1,15 +1,19 @@
 """The table as an algorithm sees it, and the ways to resample it."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
-from nia.core.arrays import Array, Bools, Floats, Ints
-from nia.core.dataset import Dataset, Scale
+from nia.core.arrays import Array, Bools, Floats, Ints, standardise
+from nia.core.dataset import UNKNOWN, Dataset, Scale
 from nia.core.errors import listed, require
 from nia.core.limits import check_features
+from nia.infer.adjust import decorrelated, evened, normal_scores, unexplained
+
+if TYPE_CHECKING:
+    from nia.infer.method import Method
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +27,11 @@ class Samples:
     lost_df: int = 0
     pool: "Samples | None" = None  # what a benchmark drew these rows from
     truth: Bools | None = None  # p x p, given only to a method that `needs_truth`
+    imputed: Array | None = None  # n x p, as in Dataset
+    design: Floats | None = None  # n x q, still to be adjusted for
+    by_rank: bool = False
+    opposition: float = 0.0
+    adjusted: bool = False  # `seen_by` has done its work
 
     @classmethod
     def of(cls, data: Dataset | pd.DataFrame) -> Self:
@@ -39,12 +48,39 @@ class Samples:
             not len(gaps),
             f"Missing or infinite values in {listed(gaps)}. Impute them with `preprocess=basic`.",
         )
-        subjects = None
-        if data.subject is not None:
-            subjects = pd.factorize(data.sample_column(data.subject))[0]
-            unnamed = subjects < 0
-            subjects[unnamed] = subjects.max() + 1 + np.arange(unnamed.sum())
-        return cls(x, tuple(names), data.scale, subjects, data.lost_df)
+        return cls(
+            x,
+            tuple(names),
+            data.scale,
+            None if data.subject is None else units(data.sample_column(data.subject)),
+            data.lost_df,
+            imputed=None if data.imputed is None else data.imputed[names].to_numpy(),
+            design=data.design.to_numpy(np.float64) if data.design.size else None,
+            by_rank=data.by_rank,
+            opposition=data.opposition,
+        )
+
+    def seen_by(self, method: "Method") -> Self:
+        """Adjusted for the design and, unless the NIA needs ratios, for outliers and subjects."""
+        if self.adjusted:
+            return self
+        design, view = self.design, replace(self, design=None, adjusted=True)
+        if design is not None:
+            spent = int(np.linalg.matrix_rank(standardise(design)))
+            view = replace(view, x=unexplained(design, self.x), lost_df=self.lost_df + spent)
+        view = view.ranked_for(method)
+        if design is not None:  # again, since ranking ordered tied values by the design
+            view = replace(view, x=unexplained(design, view.x))
+        if self.subjects is not None and not method.needs_ratios:
+            view = replace(view, x=decorrelated(view.x, self.subjects), scale="standardised")
+        return replace(view, x=np.ascontiguousarray(view.x))
+
+    def ranked_for(self, method: "Method") -> Self:
+        """As normal scores, if the preset or the NIA asks for them."""
+        if method.needs_ratios or not (self.by_rank or method.by_rank):
+            return self
+        unknown = None if self.imputed is None else self.imputed == UNKNOWN
+        return replace(self, x=evened(normal_scores(self.x, unknown)), scale="standardised")
 
     @property
     def n(self) -> int:
@@ -54,15 +90,28 @@ class Samples:
     def p(self) -> int:
         return len(self.names)
 
+    @property
+    def independent(self) -> int:
+        """The rows, less those spent on covariates. Two or three rows of a subject count as one."""
+        counts = np.ones(self.n) if self.subjects is None else np.bincount(self.subjects)
+        return min(self.n - self.lost_df, int(np.ceil(counts / 3).sum()))
+
     def take(self, rows: Array) -> Self:
-        subjects = None if self.subjects is None else self.subjects[rows]
-        return replace(self, x=self.x[rows], subjects=subjects)
+        by_row = {
+            "x": self.x,
+            "subjects": self.subjects,
+            "imputed": self.imputed,
+            "design": self.design,
+        }
+        taken: dict[str, Any] = {name: v[rows] for name, v in by_row.items() if v is not None}
+        return replace(self, **taken)
 
     def select(self, columns: Bools) -> Self:
         return replace(
             self,
             x=np.ascontiguousarray(self.x[:, columns]),
             names=tuple(name for name, kept in zip(self.names, columns, strict=True) if kept),
+            imputed=None if self.imputed is None else self.imputed[:, columns],
             pool=self.pool and self.pool.select(columns),
             truth=None if self.truth is None else self.truth[np.ix_(columns, columns)],
         )
@@ -76,3 +125,10 @@ class Samples:
         order = rng.integers(len(counts), size=size) if repeats else rng.permutation(len(counts))
         needed = np.searchsorted(np.cumsum(counts[order]), size) + 1
         return np.concatenate([members[subject] for subject in order[:needed]])
+
+
+def units(labels: pd.Series) -> Ints:
+    """A code for each label, from 0. A row without a label stands alone."""
+    codes: Ints = pd.factorize(labels)[0]
+    codes[codes < 0] = codes.max() + 1 + np.arange((codes < 0).sum())
+    return codes

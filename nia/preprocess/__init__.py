@@ -1,5 +1,6 @@
 """Steps that each take a Dataset and return a new one, with notes on what they did."""
 
+from nia.preprocess.auto import Auto
 from nia.preprocess.covariates import residuals
 from nia.preprocess.filters import (
     drop_constant,
@@ -12,6 +13,7 @@ from nia.preprocess.filters import (
     select_samples,
 )
 from nia.preprocess.impute import impute_half_minimum, impute_knn, zeros_as_missing
+from nia.preprocess.merge import merge_copies, merge_ions
 from nia.preprocess.normalise import (
     average_replicates,
     log,
@@ -20,7 +22,7 @@ from nia.preprocess.normalise import (
     standardise,
 )
 from nia.preprocess.pipeline import Pipeline
-from nia.preprocess.presets import Auto, Basic, Covariates, Glycomics, Metabolomics, Transcriptomics
+from nia.preprocess.presets import Basic, Covariates, Glycomics, Metabolomics, Transcriptomics
 
 __all__ = [
     "Auto",
@@ -39,6 +41,8 @@ __all__ = [
     "impute_half_minimum",
     "impute_knn",
     "log",
+    "merge_copies",
+    "merge_ions",
     "most_variable",
     "quotient_normalise",
     "residuals",

@@ -1,17 +1,19 @@
 """Removing what age, sex and the like explain."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from nia.core.arrays import Floats, standardise
+from nia.core.arrays import Bools, Floats, standardise
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import require
 from nia.core.notes import Note
+from nia.infer.adjust import beside_groups
 from nia.preprocess.edits import (
-    categories,
+    indicators,
     matrix,
     with_values,
     without_features,
@@ -31,28 +33,29 @@ def residuals(
 
     A column of numbers is a linear term unless it is listed in `categorical`.
     """
-    chosen = list(dict.fromkeys([*covariates, *categorical]))
+    chosen = [name for name in dict.fromkeys([*covariates, *categorical]) if name != data.compared]
     if not chosen:
         return data
     terms = ", ".join(chosen)
-    lacking = np.any([data.sample_column(name).isna() for name in chosen], axis=0)
-    remedy = "Fill in the sample data, or use fewer covariates."
-    data = drop_constant(without_samples(data, lacking, f"that lack one of {terms}", remedy))
-    columns = [_columns(data.samples[name], name in categorical) for name in chosen]
-    design = np.column_stack([np.ones(len(data.values)), standardise(np.hstack(columns))])
-    spent = int(np.linalg.matrix_rank(design)) - 1
-    require(
-        len(design) - data.lost_df - spent >= 3,
-        f"Adjusting for {terms} takes {spent} degrees of freedom, too many for {len(design)} "
-        "samples. Use fewer covariates, or ones with fewer categories.",
-    )
+    data = drop_constant(with_covariates(data, chosen))
+    columns, spent = design_matrix(data, chosen, categorical)
+    groups = indicators(data.sample_column(data.compared)) if data.compared else None
+
+    def adjusted(rows: Bools | slice, y: Floats) -> Floats:
+        if groups is not None:
+            return beside_groups(design[rows], groups[rows], y)
+        basis = linalg.orth(design[rows])
+        rest: Floats = y - basis @ (basis.T @ y)
+        return rest
+
+    design = np.column_stack([np.ones(len(columns)), columns])
     x = matrix(data)
     x -= np.nanmean(x, axis=0)
     before, gaps = np.nanstd(x, axis=0, ddof=1), np.isnan(x)
     whole = ~gaps.any(axis=0)
-    x[:, whole] = _unexplained(design, x[:, whole])
+    x[:, whole] = adjusted(slice(None), x[:, whole])
     for j in np.flatnonzero(~whole):
-        x[~gaps[:, j], j] = _unexplained(design[~gaps[:, j]], x[~gaps[:, j], j])
+        x[~gaps[:, j], j] = adjusted(~gaps[:, j], x[~gaps[:, j], j])
     after = np.nanstd(x, axis=0, ddof=1)
     explained = after < _ROUNDING * before
     if data.scale == "raw":  # residuals have no ratios or logarithms, so they are raw no more
@@ -66,6 +69,31 @@ def residuals(
     return without_features(data, explained, "that the covariates explain wholly")
 
 
+def with_covariates(data: Dataset, chosen: Sequence[str]) -> Dataset:
+    """Without the samples that lack one."""
+    lacking = np.zeros(len(data.values), dtype=bool)
+    for name in chosen:
+        lacking |= data.sample_column(name).isna().to_numpy()
+    remedy = "Fill in the sample data, or use fewer covariates."
+    return without_samples(data, lacking, f"that lack one of {', '.join(chosen)}", remedy)
+
+
+def design_matrix(
+    data: Dataset, chosen: Sequence[str], categorical: Sequence[str]
+) -> tuple[Floats, int]:
+    """The covariates as standardised numbers, and the degrees of freedom that they take."""
+    columns = standardise(
+        np.hstack([_columns(data.sample_column(name), name in categorical) for name in chosen])
+    )
+    spent = int(np.linalg.matrix_rank(columns)) if columns.size else 0
+    require(
+        len(columns) - data.lost_df - spent >= 3,
+        f"Adjusting for {', '.join(chosen)} takes {spent} degrees of freedom, too many for "
+        f"{len(columns)} samples. Use fewer covariates, or ones with fewer categories.",
+    )
+    return columns, spent
+
+
 def _columns(covariate: pd.Series, categorical: bool) -> Floats:
     if not categorical:
         numbers = pd.to_numeric(covariate, errors="coerce")
@@ -77,10 +105,4 @@ def _columns(covariate: pd.Series, categorical: bool) -> Floats:
             f"The covariate '{covariate.name}' mixes numbers with text such as '{words.iloc[0]}'. "
             "Correct that, list it in `dataset.missing`, or use `preprocess.categorical`.",
         )
-    return np.array(pd.get_dummies(categories(covariate), drop_first=True), dtype=np.float64)
-
-
-def _unexplained(design: Floats, y: Floats) -> Floats:
-    basis = linalg.orth(design)
-    rest: Floats = y - basis @ (basis.T @ y)
-    return rest
+    return indicators(covariate)

@@ -8,8 +8,9 @@ import pandas as pd
 
 from nia.core.arrays import Bools, Floats
 from nia.core.dataset import Dataset
-from nia.core.errors import InputError, require
+from nia.core.errors import InputError, listed, require
 from nia.core.notes import Note
+from nia.preprocess.roles import GROUP, headed
 
 
 def matrix(data: Dataset) -> Floats:
@@ -42,9 +43,18 @@ def without_samples(data: Dataset, dropped: Bools, why: str, remedy: str = "") -
     count, left = f"{dropped.sum():,} of {len(dropped):,} samples {why}", (~dropped).sum()
     require(left >= 3, f"Dropping {count} leaves fewer than 3. {remedy}".strip())
     many = bool(remedy and dropped.mean() > 0.2)
-    text = f"Dropped {count}. {remedy if many else ''}".strip()
+    text = f"Dropped {count}{_by_group(data, dropped) if remedy else ''}. {remedy if many else ''}".strip()
     note = Note(text, samples=tuple(data.values.index[dropped]), warning=many)
     return data.take(~dropped).noting(note)
+
+
+def _by_group(data: Dataset, dropped: Bools) -> str:
+    """How a loss falls on the groups, as an uneven one biases their comparison."""
+    column = data.compared or next(iter(headed(data, GROUP)), None)
+    if column is None or not 1 < data.sample_column(column).nunique() <= len(dropped) / 2:
+        return ""
+    losses = pd.Series(dropped).groupby(data.samples[column].to_numpy()).agg(["sum", "size"])
+    return f" (by '{column}': {listed(f'{name} {lost} of {size}' for name, lost, size in losses.itertuples())})"
 
 
 def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
@@ -57,3 +67,10 @@ def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
 def categories(column: pd.Series) -> pd.Series:
     """Labels as text in which Male and male, or 1 and 1.0, are one."""
     return column.astype("str").str.casefold().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
+
+
+def indicators(column: pd.Series) -> Floats:
+    """A column of 0 and 1 for each category but the first. No label is a category too."""
+    return np.array(
+        pd.get_dummies(categories(column).fillna(""), drop_first=True), dtype=np.float64
+    )

@@ -9,7 +9,8 @@ from nia.core.arrays import Bools, Floats
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import listed, require
 from nia.core.notes import Note
-from nia.preprocess.edits import categories, compiled, matrix, names, with_values
+from nia.infer.adjust import beside_groups, unexplained
+from nia.preprocess.edits import categories, compiled, indicators, matrix, names, with_values
 from nia.preprocess.filters import drop_constant
 
 FEW_FEATURES = 10  # below this, a median quotient is noticeably each feature's own value
@@ -36,11 +37,12 @@ def scale_batches(data: Dataset, batch: SampleColumn | None = None) -> Dataset:
         "Merge them with others, or check that this is the column of batches.",
     )
     x = matrix(data)
+    levelled = _without_groups(data, labels) if data.compared else x.copy()
     for label in sizes.index:
         rows = (labels == label).to_numpy()
-        median = _median(x[rows], axis=0)
+        median = _median(levelled[rows], axis=0)
         if data.scale == "raw":
-            _require_none(data, median <= 0, "A batch's median is zero or negative")
+            require_none(data, median <= 0, "A batch's median is zero or negative")
             x[rows] /= median
         else:
             x[rows] -= median
@@ -68,10 +70,20 @@ def quotient_normalise(
         return data.noting(Note(f"No quotient normalisation: the scale is already {data.scale}."))
     x, raw = matrix(data), data.scale == "raw"
     if raw:
-        _require_none(data, x < 0, "Negative values have no quotient")
+        require_none(data, x < 0, "Negative values have no quotient")
     logs = np.log(np.where(x > 0, x, np.nan)) if raw else x
-    logs = logs - _median(logs, axis=0)
-    labels = _feature_groups(data, groups, group_pattern)
+    cohorts = categories(data.sample_column(data.compared)) if data.compared else None
+    if cohorts is None:
+        logs = logs - _median(logs, axis=0)
+    else:  # what differs between the groups is no dilution
+        logs = (
+            logs
+            - pd.DataFrame(logs)
+            .groupby(cohorts.fillna("").to_numpy())
+            .transform("median")
+            .to_numpy()
+        )
+    labels = feature_groups(data, groups, group_pattern)
     sizes = labels.value_counts()
     lone = names(data, labels.map(sizes).to_numpy() == 1)
     require(not lone, f"Normalising would erase {listed(lone)}, each alone in its feature group.")
@@ -94,7 +106,7 @@ def quotient_normalise(
             "negatively correlated. If samples do not differ in dilution, use `preprocess=basic`."
         )
         notes.append(Note(text, warning=True))
-    return with_values(data, x).noting(*notes)
+    return replace(with_values(data, x), opposition=1 / (sizes.min() - 1)).noting(*notes)
 
 
 def log(data: Dataset, base: float = 2, offset: float = 0) -> Dataset:
@@ -103,7 +115,7 @@ def log(data: Dataset, base: float = 2, offset: float = 0) -> Dataset:
     if data.scale != "raw":
         return data.noting(Note(f"No logarithm: the scale is already {data.scale}."))
     x = matrix(data) + offset
-    _require_none(data, x <= 0, "Zero or negative values have no logarithm")
+    require_none(data, x <= 0, "Zero or negative values have no logarithm")
     formula = f"log{base:g}(x + {offset:g})" if offset else f"log{base:g}"
     note = Note(f"Took {formula} of the values.", method=f"Values were transformed by {formula}.")
     return replace(with_values(data, np.log2(x) / np.log2(base)), scale="log").noting(note)
@@ -133,7 +145,20 @@ def average_replicates(data: Dataset, replicates: SampleColumn | None = None) ->
         method="Technical replicates were averaged.",
     )
     samples = grouped.first().where(grouped.nunique() == 1)
-    return replace(data, values=values, samples=samples).noting(note)
+    imputed = None if data.imputed is None else data.imputed.groupby(key, sort=False).max()
+    return replace(data, values=values, samples=samples, imputed=imputed).noting(note)
+
+
+def _without_groups(data: Dataset, batches: pd.Series) -> Floats:
+    """The values less the differences of the compared groups, which no batch may take with it."""
+    assert data.compared is not None
+    x, raw = matrix(data), data.scale == "raw"
+    logs = np.log(np.where(x > 0, x, np.nan)) if raw else x
+    whole = np.nan_to_num(logs - _median(logs, axis=0))
+    groups = indicators(data.sample_column(data.compared))
+    within = beside_groups(indicators(batches), groups, whole)
+    effects = within - within.mean(axis=0) - unexplained(groups, within)
+    return x / np.exp(effects) if raw else x - effects
 
 
 def _median(x: Floats, axis: int) -> Floats:
@@ -144,7 +169,7 @@ def _median(x: Floats, axis: int) -> Floats:
     return ((low + high) / 2).squeeze(axis)
 
 
-def _feature_groups(data: Dataset, groups: str | None, pattern: str | None) -> pd.Series:
+def feature_groups(data: Dataset, groups: str | None, pattern: str | None) -> pd.Series:
     """Features without a group form one together."""
     if groups:
         return data.feature_column(groups).astype("str").fillna("")
@@ -152,7 +177,7 @@ def _feature_groups(data: Dataset, groups: str | None, pattern: str | None) -> p
     return pd.Series([found[0] if (found := search(name)) else "" for name in data.names])
 
 
-def _require_none(data: Dataset, wrong: Bools, problem: str) -> None:
+def require_none(data: Dataset, wrong: Bools, problem: str) -> None:
     require(
         not wrong.any(),
         f"{problem}: see {listed(names(data, wrong))}. If the values are already logged, set "

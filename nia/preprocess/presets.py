@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import require
-from nia.core.notes import Note
 from nia.preprocess.covariates import residuals
 from nia.preprocess.filters import (
     CONTROLS,
@@ -129,25 +128,3 @@ class Options(Preset):
     def given(self) -> dict[str, Any]:
         values = {field.name: getattr(self, field.name) for field in fields(Options)}
         return {name: value for name, value in values.items() if value not in (None, ())}
-
-
-@dataclass(frozen=True, kw_only=True)
-class Auto(Options):
-    """Raw intensities share their sample's dilution, which would pass for a dense network."""
-
-    name = "auto"
-
-    def __call__(self, data: Dataset) -> Dataset:
-        chosen: type[Basic] = Metabolomics
-        text = "Raw values are normalised and logged; `preprocess=basic` leaves them as they are."
-        if data.scale != "raw":
-            chosen = Basic
-            text = f"The scale is {data.scale}, so values are neither normalised nor logged."
-        taken = {field.name for field in fields(chosen)}
-        unused = [
-            Note(f"`preprocess.{name}` does not apply on the {data.scale} scale.", warning=True)
-            for name in self.given
-            if name not in taken
-        ]
-        preset = chosen(**{name: value for name, value in self.given.items() if name in taken})
-        return preset(data.noting(Note(text), *unused))

@@ -1,5 +1,6 @@
 """Simulated cohorts whose true network is known: `time_course(arachidonic_acid())`."""
 
+from nia.simulate.graphs import graph_blueprint
 from nia.simulate.kinetic import steady_state, time_course
 from nia.simulate.measurement import Measurement
 from nia.simulate.model import KineticModel
@@ -11,6 +12,7 @@ __all__ = [
     "KineticModel",
     "Measurement",
     "arachidonic_acid",
+    "graph_blueprint",
     "load_reactions",
     "load_sbml",
     "random_network",

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from nia.core.limits import check_features
 from nia.core.network import Network
 from nia.core.notes import Note
 from nia.core.seeds import stream
+from nia.infer.pcor import invert
 from nia.prior.files import read_network
 from nia.prior.igg import igg_network
 from nia.prior.match import folded
@@ -64,8 +66,17 @@ def precision_matrix(network: Network, strength: float, rng: np.random.Generator
     return precision
 
 
-def gaussian(source: object, n_samples: int = 669, strength: float = 0.9, seed: int = 0) -> Dataset:
-    """Log-scale samples on `source`, which is a Network or has one as `.network`."""
+def gaussian(
+    source: object,
+    n_samples: int = 669,
+    strength: float = 0.9,
+    seed: int = 0,
+    intensities: Literal["raw", "log"] | None = None,
+) -> Dataset:
+    """Log-scale samples on `source`, which is a Network or has one as `.network`.
+
+    `intensities` gives each feature a level, and a log standard deviation from 0.2 to 0.6.
+    """
     network = source if isinstance(source, Network) else getattr(source, "network", None)
     if network is None:
         raise NotApplicable("This dataset has no network to simulate. Use `simulator=none`.")
@@ -79,13 +90,17 @@ def gaussian(source: object, n_samples: int = 669, strength: float = 0.9, seed: 
     precision = precision_matrix(network.restrict(names), strength, stream(seed, "weights"))
     noise = stream(seed, "gaussian").standard_normal((n_samples, len(names)))
     values = linalg.solve_triangular(linalg.cholesky(precision), noise.T).T
+    if intensities:
+        level, spread = stream(seed, "levels").uniform([[8], [0.2]], [[14], [0.6]], (2, len(names)))
+        values = level + spread * values / np.sqrt(invert(precision).diagonal())
+        values = np.exp(values) if intensities == "raw" else values
     text = (
         f"{n_samples:,} samples were simulated from a Gaussian graphical model on {network.name} "
         f"({len(names):,} nodes, {len(network.edges):,} edges)."
     )
     return Dataset(
         pd.DataFrame(values, [f"sample_{i + 1}" for i in range(n_samples)], names),
-        scale="log",
+        scale=intensities or "log",
         name=f"{network.name} (simulated)",
         features=source.features if isinstance(source, Blueprint) else pd.DataFrame(),
         simulated=True,

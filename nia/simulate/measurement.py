@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass, replace
 from math import inf
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from nia.core.arrays import half_minimum
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require, unknown
+from nia.core.network import Network
 from nia.core.notes import Note
 from nia.core.seeds import stream
+from nia.simulate import troubles
 from nia.simulate.pathway import bridge
 
 
@@ -21,6 +25,13 @@ class Measurement:
     log-normal factors with median 1. `detection_limit` is the share of each feature's values that
     fall below its limit; they read half the limit. `unmeasured` is a share of the features, or
     their names.
+
+    `outliers` and `gaps` are shares of the cells, which read 50 times too low or are missing.
+    `failed` is a number of samples that are 50 times too low, and noisy. `tail_df` gives each
+    sample a spread of its own, as in a multivariate t. Each of `plates` and of `groups` moves
+    every feature by a factor whose coefficient of variation is `shift`. Each subject has `visits`
+    rows, and `between_subjects` of the variance. `closed` makes each sample sum to 100. `shuffle`
+    comes first, and leaves no true edge.
     """
 
     noise: float = 0.0
@@ -28,23 +39,82 @@ class Measurement:
     detection_limit: float = 0.0
     unmeasured: float | tuple[str, ...] = 0.0
     seed: int = 0
+    undetected: Literal["half", "missing"] = "half"
+    outliers: float = 0.0
+    gaps: float = 0.0
+    failed: int = 0
+    tail_df: float = 0.0
+    plates: int = 0
+    groups: int = 0
+    shift: float = 0.3
+    visits: int = 0
+    between_subjects: float = 0.5
+    closed: bool = False
+    shuffle: bool = False
 
     def __post_init__(self) -> None:
-        for name, value in ("noise", self.noise), ("dilution", self.dilution):
+        for name in ("noise", "dilution", "shift"):
+            value = getattr(self, name)
             require(0 <= value < inf, f"{name} must be 0 or more (0.1 is 10%), not {value}.")
-        for name, share in (
-            ("detection_limit", self.detection_limit),
-            ("unmeasured", self.unmeasured),
-        ):
-            if isinstance(share, float | int):
+        for name in ("failed", "tail_df", "plates", "groups", "visits"):
+            require(0 <= getattr(self, name) < inf, f"{name} must be 0 or more.")
+        for name in ("detection_limit", "unmeasured", "outliers", "gaps", "between_subjects"):
+            if isinstance(share := getattr(self, name), float | int):
                 require(0 <= share < 1, f"{name} is a share, from 0 to below 1, not {share}.")
 
     def __call__(self, data: Dataset) -> Dataset:
+        if self.shuffle:
+            data = shuffled(data, self.seed)
         if self.unmeasured:
             data = self._hide(data)
-        if self.noise or self.dilution or self.detection_limit:
-            data = self._read(data)
-        return data
+        effects = "; ".join(text for text, on in self._effects().items() if on)
+        if not effects:
+            return data
+        if data.scale == "standardised":
+            raise NotApplicable(
+                "Noise, dilution and the like act on levels, and these data are standardised. "
+                "Leave those measurement options at 0."
+            )
+        text = f"Simulated measurement: {effects}."
+        return self._read(self._sampled(data)).noting(Note(text, method=text))
+
+    def _effects(self) -> dict[str, float]:
+        below = "set to half its detection limit" if self.undetected == "half" else "missing"
+        return {
+            f"{self.visits} visits of each subject": self.visits > 1,
+            f"t-distributed samples ({self.tail_df:g} degrees of freedom)": self.tail_df,
+            f"{self.plates} plates that differ by {100 * self.shift:g}%": self.plates > 1,
+            f"{self.groups} groups that differ by {100 * self.shift:g}%": self.groups > 1,
+            f"{self.failed} failed injection(s)": self.failed,
+            f"{100 * self.outliers:g}% of the values {troubles.FOLD} times too low": self.outliers,
+            f"{100 * self.noise:g}% noise on each value": self.noise,
+            f"{100 * self.dilution:g}% variation in each sample's dilution": self.dilution,
+            "each sample scaled to a total of 100": self.closed,
+            f"each feature's lowest {100 * self.detection_limit:g}% {below}": self.detection_limit,
+            f"{100 * self.gaps:g}% of the values missing at random": self.gaps,
+        }
+
+    def _sampled(self, data: Dataset) -> Dataset:
+        """The design of the study, and its accidents."""
+        x, rng = data.values.to_numpy(), stream(self.seed, "troubles")
+        logs = x if data.scale == "log" else np.log(np.maximum(x, half_minimum(x)))
+        before = logs = np.where(np.isnan(logs), np.nanmean(logs, axis=0), logs)
+        rows, labels = np.arange(len(x)), {}
+        if self.visits > 1:
+            labels["subject"] = rows // self.visits
+            logs = troubles.visited(logs, labels["subject"], self.between_subjects)
+        if self.tail_df:
+            logs = troubles.heavy_tailed(logs, self.tail_df, rng)
+        for name, count in [("plate", self.plates), ("group", self.groups)]:
+            if count > 1:
+                labels[name] = rng.permutation(rows % count)
+                logs = logs + rng.normal(0, _log_sd(self.shift), (count, x.shape[1]))[labels[name]]
+        logs = troubles.failed(logs, self.failed, rng)
+        logs -= np.log(troubles.FOLD) * (rng.random(x.shape) < self.outliers)
+        change = logs - before
+        values = data.values + change if data.scale == "log" else data.values * np.exp(change)
+        samples = data.samples.assign(**{name: codes + 1 for name, codes in labels.items()})
+        return replace(data, values=values, samples=samples)
 
     def _hide(self, data: Dataset) -> Dataset:
         if isinstance(self.unmeasured, float | int):
@@ -65,28 +135,34 @@ class Measurement:
         return data.select(kept).noting(Note(text, tuple(sorted(hidden)), method=text))
 
     def _read(self, data: Dataset) -> Dataset:
-        if data.scale == "standardised":
-            raise NotApplicable(
-                "Noise, dilution and a detection limit act on levels, and these data are "
-                "standardised. Leave those measurement options at 0."
-            )
         n, logged = len(data.values), data.scale == "log"
         errors = [stream(self.seed, "noise", name).standard_normal(n) for name in data.names]
         shift = _log_sd(self.noise) * np.transpose(errors)
         shift += _log_sd(self.dilution) * stream(self.seed, "dilution").standard_normal((n, 1))
         values: pd.DataFrame = data.values + shift if logged else data.values * np.exp(shift)
+        if self.closed:
+            total = (np.exp(values) if logged else values).sum(axis=1) / 100
+            values = values.sub(np.log(total), axis=0) if logged else values.div(total, axis=0)
         if self.detection_limit:
             limit = values.quantile(self.detection_limit)
             half = limit - np.log(2) if logged else limit - limit.abs() / 2
-            values = values.mask(values < limit, half, axis="columns")
-        effects = {
-            f"{100 * self.noise:g}% noise on each value": self.noise,
-            f"{100 * self.dilution:g}% variation in each sample's dilution": self.dilution,
-            f"each feature's lowest {100 * self.detection_limit:g}% set to half its detection "
-            "limit": self.detection_limit,
-        }
-        text = f"Simulated measurement: {'; '.join(text for text, on in effects.items() if on)}."
-        return replace(data, values=values).noting(Note(text, method=text))
+            reading = half if self.undetected == "half" else np.nan * half
+            values = values.mask(values < limit, reading, axis="columns")
+        return replace(
+            data, values=values.mask(stream(self.seed, "gaps").random(values.shape) < self.gaps)
+        )
+
+
+def shuffled(data: Dataset, seed: int = 0) -> Dataset:
+    """Each column in an order of its own: the same values, and no true edge."""
+    x = stream(seed, "shuffle").permuted(data.values.to_numpy(), axis=0)
+    text = "Each column was shuffled on its own, so every edge is false."
+    return replace(
+        data,
+        values=pd.DataFrame(x, data.values.index, data.values.columns),
+        network=Network.from_pairs([], data.names, "no edges"),
+        simulated=True,
+    ).noting(Note(text, method=text))
 
 
 def _log_sd(variation: float) -> float:

@@ -1,6 +1,8 @@
 """A job's config as objects, and the way from its source to the data that its task is given."""
 
 import json
+from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from nia.analysis import Task
@@ -8,7 +10,7 @@ from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require
 from nia.cutoff import Cutoff
 from nia.infer.method import as_method
-from nia.study import Inputs, Study
+from nia.study import Inputs, Source, Study
 from runner.config.build import Builder
 
 _SOURCE = ("dataset", "simulator")
@@ -46,7 +48,9 @@ class Recipe:
 
     @property
     def inputs_key(self) -> str:
-        return self.source_key + json.dumps([self.config[group] for group in _TREATMENT])
+        treatment = [self.config[group] for group in _TREATMENT]
+        groups = [self.config["task"].get(key) for key in ("_target_", "group")]
+        return self.source_key + json.dumps([treatment, groups])
 
     def load(self) -> Dataset:
         """Read or simulate the samples."""
@@ -66,6 +70,7 @@ class Recipe:
     def prepare(self, data: Dataset) -> Inputs:
         parts, same = self.parts, self.config["reference"] == self.config["prior"]
         steps = parts["measurement"], parts["preprocess"]
+        data = replace(data, compared=self.task.compared(data))
         return Inputs.prepare(data, steps, parts["prior"], parts["prior" if same else "reference"])
 
     def study(self, inputs: Inputs) -> Study:
@@ -77,4 +82,25 @@ class Recipe:
             inputs.reference,
             self.metrics,
             self.config["seed"],
+            self._source(),
         )
+
+    def _source(self) -> Source:
+        once = cache(self.load)
+
+        def draw(seed: int) -> Dataset:
+            is_random = any("seed" in (self.config[group] or {}) for group in _SOURCE)
+            return self._seeded(seed).load() if is_random else once()
+
+        def treat(data: Dataset, seed: int) -> Dataset:
+            parts = self._seeded(seed).parts
+            return Inputs.prepare(
+                data, (parts["measurement"], parts["preprocess"]), None, None
+            ).data
+
+        return Source(draw, treat)
+
+    def _seeded(self, seed: int) -> "Recipe":
+        nodes = {group: self.config[group] or {} for group in (*_SOURCE, "measurement")}
+        seeded = {group: node | {"seed": seed} for group, node in nodes.items() if "seed" in node}
+        return Recipe(self.config | seeded)

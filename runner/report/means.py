@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from nia.metrics.leaderboard import error_factor
 from runner.report.axes import Marks, present, set_axis, share
 from runner.report.canvas import LETTER, Canvas
 from runner.report.grammar import Averaged, Line
@@ -29,7 +30,10 @@ def summarise(rows: pd.DataFrame, x: str, y: str, spec: Averaged) -> pd.DataFram
     elif spec.spread == "interval":
         low, high = values.quantile(0.025), values.quantile(0.975)
     else:
-        ci = special.stdtrit(count - 1, 0.975) / np.sqrt(count)
+        drawn = (
+            rows["pool_share"].groupby(rows[x], sort=False).mean() if "pool_share" in rows else 0.0
+        )
+        ci = special.stdtrit(count - 1, 0.975) * error_factor(count, drawn)
         margin = values.std() * {"sd": 1, "ci": ci, "none": np.nan}[spec.spread]
         low, high = mean - margin, mean + margin
     return pd.DataFrame({"mean": mean, "low": low, "high": high, "count": count})

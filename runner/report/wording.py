@@ -17,7 +17,10 @@ CENTRALITIES = {
     "pagerank": "PageRank",
 }
 NAMES = {
-    **{name: name.upper() for name in ["aupr", "auroc", "mcc", "f1", "fdr", "fnr", "nia"]},
+    **{name: name.upper() for name in ["aupr", "auroc", "mcc", "f1", "fnr", "nia"]},
+    "fdr": "Share of edges not in the reference",  # not the rate that cutoff=fdr promises
+    "true_fdr": "Share of edges that are false",
+    "noise_with_edges": "Share of noise tables with an edge",
     **CENTRALITIES,
     **{f"{name}_mae": f"{shown} error (MAE)" for name, shown in CENTRALITIES.items()},
     **{f"{name}_error": f"{shown} error" for name, shown in CENTRALITIES.items()},

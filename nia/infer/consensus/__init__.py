@@ -35,6 +35,10 @@ class Consensus(Method):
     def tolerates_repeats(self) -> bool:
         return False  # the number of rows tells it how far to trust them
 
+    @property
+    def needs_ratios(self) -> bool:
+        return True
+
     def check(self, n: int, p: int) -> None:
         if n < MIN_SAMPLES:
             raise NotApplicable(f"consensus needs {MIN_SAMPLES} samples or more, but has {n}.")

@@ -1,0 +1,6 @@
+# One failed injection.
+defaults:
+  - default
+  - _self_
+
+failed: 1

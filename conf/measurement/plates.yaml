@@ -1,0 +1,6 @@
+# Four plates that differ.
+defaults:
+  - default
+  - _self_
+
+plates: 4

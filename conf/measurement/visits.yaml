@@ -1,0 +1,6 @@
+# Four visits of each subject.
+defaults:
+  - default
+  - _self_
+
+visits: 4

@@ -1,0 +1,38 @@
+"""A guard for cutoffs that rank: even noise has its best pairs, and they can be stable."""
+
+import numpy as np
+from scipy import special
+
+from nia.core.arrays import Bools, Floats, standardise, to_pairs
+from nia.infer import Samples
+from nia.infer.adjust import decorrelated, evened, normal_scores
+from nia.infer.correlation import discoveries, order_floor
+
+LEVEL = 0.05
+_FOR_CURVES = 0.1  # the share of the level that is spent on relations that are not monotone
+
+
+def beyond_chance(samples: Samples) -> Bools:
+    """The pairs that are related at all, at a false discovery rate of `LEVEL`.
+
+    The test is on normal scores, and on their squares, which show a U-shaped relation.
+    """
+    scores = evened(normal_scores(samples.x))
+    bends = normal_scores(np.abs(scores))
+    if samples.subjects is not None:
+        scores, bends = (decorrelated(x, samples.subjects) for x in (scores, bends))
+    scores, bends = standardise(scores), standardise(bends)
+    n = samples.n - samples.lost_df
+
+    def tested(products: Floats) -> Floats:
+        r = to_pairs(products) / (samples.n - 1)
+        z = np.sqrt(-max(n - 2.5, 0) * np.log1p(-(r * r).clip(max=1 - 1e-12)))
+        p: Floats = np.maximum(2 * special.ndtr(-z), order_floor(n))
+        return p
+
+    mixed = np.abs(bends.T @ scores)
+    p = np.minimum(
+        tested(scores.T @ scores) / (1 - _FOR_CURVES),
+        tested(np.maximum(mixed, mixed.T)) * 2 / _FOR_CURVES,
+    )
+    return discoveries(p, LEVEL)

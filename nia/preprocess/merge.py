@@ -1,0 +1,111 @@
+"""One measurement, one node. Copies of a signal would otherwise be a network's best edges."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array, csgraph
+
+from nia.core.arrays import Floats, Ints
+from nia.core.dataset import Dataset
+from nia.core.notes import Note
+from nia.preprocess.edits import matrix
+
+JOIN = " | "
+_FEWEST_VALUES = 5  # distinct ones; with fewer, columns can be alike by chance
+_CARBON_13 = 1.003355
+# Differences in m/z between the ions of one compound, from the atoms' exact masses.
+_STEPS = (
+    *(_CARBON_13, 2 * _CARBON_13, _CARBON_13 / 2),
+    *(1.995796, 1.997050),  # sulphur 34, chlorine 37
+    *(21.981944, 37.955882, 17.026549),  # Na, K and NH4 for H
+    *(4.955395, 15.973938),  # Na for NH4, K for Na
+    *(18.010565, 41.026549),  # water lost, acetonitrile gained
+    *(35.976678, 46.005479, 60.021129, 67.987424),  # chloride, formate, acetate, sodium formate
+)
+_PROTON, _SODIUM = 1.007276, 22.989221
+_MZ_TOLERANCE, _RELATIVE_TOLERANCE = 0.002, 5e-6
+_RT_TOLERANCE = 0.05  # minutes
+_LEAST_CORRELATION = 0.7
+
+
+def merge_copies(data: Dataset) -> Dataset:
+    """Make one feature, under all their names, of columns that are identical."""
+    x = matrix(data)
+    keys = pd.util.hash_pandas_object(pd.DataFrame(x[:200].T), index=False).to_numpy()
+    first: dict[bytes, int] = {}
+    links = [
+        (first.setdefault(x[:, j].tobytes(), j), j)
+        for j in np.flatnonzero(pd.Index(keys).duplicated(keep=False)).tolist()
+        if len(np.unique(x[:, j])) >= min(_FEWEST_VALUES, len(x))
+    ]
+    what = "columns that are identical"
+    return _merged(data, np.array(links, dtype=np.int64).reshape(-1, 2), np.zeros(x.shape[1]), what)
+
+
+def merge_ions(data: Dataset) -> Dataset:
+    """Make one feature of a compound's isotopes and adducts, with the values of its strongest ion.
+
+    They elute together, differ by a known mass and rise and fall together. This needs the
+    annotations `mz` and `rt` (in minutes). Features with different formulas stay apart.
+    """
+    if not {"mz", "rt"} <= set(data.features):
+        return data
+    mz, rt = (
+        pd.to_numeric(data.features[key], errors="coerce").to_numpy(float) for key in ("mz", "rt")
+    )
+    links = _related_masses(mz, rt)
+    if "formula" in data.features:
+        formula = pd.factorize(data.features["formula"])[0][links]
+        links = links[(formula.min(axis=1) < 0) | (formula[:, 0] == formula[:, 1])]
+    x = matrix(data)
+    logs = np.log(np.where(x > 0, x, np.nan)) if data.scale == "raw" else x
+    links = links[_correlations(logs[:, links[:, 0]], logs[:, links[:, 1]]) >= _LEAST_CORRELATION]
+    return _merged(data, links, np.nansum(x, axis=0), "isotopes and adducts of one compound")
+
+
+def _related_masses(mz: Floats, rt: Floats) -> Ints:
+    """Pairs of features that elute together, and whose m/z differ as two ions' can."""
+    known = np.flatnonzero(np.isfinite(mz) & np.isfinite(rt))
+    order = known[np.argsort(mz[known])]
+    light, links = mz[order], [np.empty((0, 2), dtype=np.int64)]
+    dimers = [2 * light - charge for charge in (_PROTON, -_PROTON, _SODIUM)]
+    for heavy in [*(light + step for step in _STEPS), *dimers]:
+        tolerance = _MZ_TOLERANCE + _RELATIVE_TOLERANCE * heavy
+        start, stop = np.searchsorted(light, [heavy - tolerance, heavy + tolerance])
+        for k in range((stop - start).max(initial=0)):
+            found = np.flatnonzero(start + k < stop)
+            pairs = order[np.column_stack([found, start[found] + k])]
+            links.append(pairs[np.abs(rt[pairs[:, 0]] - rt[pairs[:, 1]]) <= _RT_TOLERANCE])
+    return np.concatenate(links)
+
+
+def _correlations(a: Floats, b: Floats) -> Floats:
+    """Of each column of `a` with its twin in `b`, on the rows that have both; 0 for under three."""
+    both = np.isfinite(a) & np.isfinite(b)
+    count = both.sum(axis=0)
+    a, b = (both * (v - v.sum(axis=0) / count.clip(1)) for v in np.where(both, [a, b], 0))
+    spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0)).clip(1e-300)
+    return np.where(count >= 3, (a * b).sum(axis=0) / spread, 0)
+
+
+def _merged(data: Dataset, links: Ints, strength: Floats, what: str) -> Dataset:
+    p, names = len(data.names), np.array(data.names, dtype=object)
+    graph = coo_array((np.ones(len(links)), links.T), shape=(p, p))
+    count, node = csgraph.connected_components(graph, directed=False)
+    if count == p:
+        return data
+    order = np.lexsort((names.astype(str), -strength))
+    members = pd.Series(names[order]).groupby(node[order])
+    kept = np.sort(order[np.unique(node[order], return_index=True)[1]])
+    joined = members.agg(JOIN.join)[node[kept]].tolist()
+    features = data.features.iloc[order].groupby(node[order]).first().loc[node[kept]]
+    new = tuple(name for name, old in zip(joined, names[kept], strict=True) if name != old)
+    note = Note(
+        f"Merged {p - count + len(new):,} {what} into {len(new):,} features, each under all its "
+        "names; `preprocess.merge=false` keeps them apart.",
+        new,
+        method=f"{what.capitalize()} were merged.",
+    )
+    values = data.values.iloc[:, kept].set_axis(joined, axis=1)
+    return replace(data, values=values, features=features.set_axis(joined)).noting(note)

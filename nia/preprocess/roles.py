@@ -1,0 +1,33 @@
+"""What the usual headers of sample columns say about a study's design."""
+
+import re
+from collections.abc import Sequence
+
+from nia.core.dataset import Dataset
+
+_TAIL = r"(?: (?:id|no|nr|number|name|code|label))?"
+SUBJECT = rf"(?:study )?(?:subject|patient|participant|donor|individual|person|volunteer|animal|mouse|rat|pair|twin pair){_TAIL}|pid"
+REPLICATE = rf"(?:(?:tech(?:nical)? )?rep(?:licate)?(?: of| group| set)?|(?:bio(?:logical)? )?sample|specimen){_TAIL}"
+BATCH = rf"(?:(?:\w+ )?(?:batch|plate)|run ?day|(?:run|analysis|acquisition|injection) date)(?: bar ?code)?{_TAIL}"
+GROUP = (
+    r"(?:\w+ )?(?:group|condition|diagnosis|treatment|genotype|phenotype|disease|tissue)(?: type| status| state| name)?"
+    r"|(?:sample )?(?:class|label)|(?:sample|cancer|cell) ?type|status|case control|cohort|arm|factor(?: .+)?"
+)
+_OPT_IN = r"(?:.* )?(?:age|sex|gender)(?: .*)?"
+
+
+def headed(data: Dataset, role: str, but: Sequence[str | None] = ()) -> list[str]:
+    """The sample columns whose header has this role. Age and sex have none unless asked for."""
+    words = {name: _words(name) for name in data.samples if name not in but}
+    return [
+        name
+        for name, text in words.items()
+        if re.fullmatch(role, text) and not re.fullmatch(_OPT_IN, text)
+    ]
+
+
+def _words(header: str) -> str:
+    """SubjectID, subject_id and Subject.Id are all 'subject id'."""
+    return " ".join(
+        re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(header)))
+    ).casefold()
