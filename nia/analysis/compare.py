@@ -124,7 +124,7 @@ class Compare(Task):
             Note(
                 f"The networks {verdict} (p = {test.p_value:.3g}); pairs changed at "
                 f"q ≤ {LEVEL}: {changed}.",
-                method=f"After evening out the groups' means, scales and noise, labels were permuted "
+                method=f"With the groups' means, scales and noise made alike, labels were permuted "
                 f"{count} times{design}. The global test combined the sum and the maximum of the "
                 "pairs' studentised differences, and q-values came from their pooled null.",
             )

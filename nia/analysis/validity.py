@@ -1,4 +1,4 @@
-"""Whether a whole analysis, from preprocessing to cutoff, holds its error rate on tables like these."""
+"""Whether a whole analysis, from preprocessing to cutoff, holds its error rate."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -110,7 +110,8 @@ def check_validity(
     --------
     >>> from nia.simulate import Measurement
     >>> troubles = Measurement(outliers=0.01, gaps=0.1)
-    >>> nia.check_validity(table, tables=50, measurement=troubles).metrics["noise_with_edges"] < 0.15
+    >>> result = nia.check_validity(table, tables=50, measurement=troubles)
+    >>> result.metrics["noise_with_edges"] < 0.15
     True
     """
     task = built(Validity, {"tables": tables}, "task")

@@ -70,14 +70,16 @@ class Cutoff:
         ]:
             if lacking:
                 raise NotApplicable(f"This cutoff needs {what}, and this NIA has none. {remedy}")
-        for role, lacking in [
-            ("prior", self.needs_prior and not has_prior),
-            ("reference", self.needs_reference and not has_reference),
-        ]:
-            if lacking:
-                raise NotApplicable(
-                    f"This cutoff needs a {role} (`{role}=file {role}.path=FILE`). {remedy}"
-                )
+        if self.needs_prior and not has_prior:
+            raise NotApplicable(
+                "This cutoff needs a prior, and `prior=auto` makes one only if known steps join "
+                "features that are recognised by name or id. Add ids with `dataset.annotations`, "
+                f"or use `prior=file prior.path=FILE`. {remedy}"
+            )
+        if self.needs_reference and not has_reference:
+            raise NotApplicable(
+                f"This cutoff needs a reference (`reference=file reference.path=FILE`). {remedy}"
+            )
 
     def select(self, evidence: Evidence) -> Selection:
         raise NotImplementedError

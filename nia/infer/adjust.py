@@ -85,7 +85,8 @@ def evened(z: Floats) -> Floats:
     if excess < max(0.02, by_chance * 4 * np.sqrt((2 + 6 * by_chance) / n)):
         return z
     trust = excess / (excess + by_chance * (1 + excess))
-    return z / np.sqrt(1 - trust + trust * np.maximum(sizes, 0.5))[:, None]
+    weighted: Floats = z / np.sqrt(1 - trust + trust * np.maximum(sizes, 0.5))[:, None]
+    return weighted
 
 
 def variance_components(x: Floats, subjects: Ints) -> tuple[Floats, Floats, Floats]:

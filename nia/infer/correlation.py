@@ -60,7 +60,7 @@ def discoveries(p_values: Floats, level: float) -> Bools:
     """The pairs that pass Benjamini-Hochberg. Only those that could pass are sorted."""
     best = np.sort(p_values[p_values <= level])
     passing = best * (len(p_values) / np.arange(1, len(best) + 1)) <= level
-    return p_values <= best[passing].max(initial=-1)
+    return p_values <= float(best[passing].max(initial=-1))
 
 
 def order_floor(n: int) -> float:

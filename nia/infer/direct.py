@@ -115,7 +115,7 @@ def _shrunk(x: Floats, r: Floats) -> Floats:
 
 
 def _beyond_the_bulk(z: Floats, threshold: float) -> Floats:
-    """|z|, less the shift and the excess spread that the pairs without an edge show beyond doubt."""
+    """|z|, less the shift and the excess spread that the pairs without an edge clearly show."""
     bulk = z[np.abs(z) < threshold]
     if len(bulk) < 3:
         return np.abs(z)

@@ -124,7 +124,7 @@ def _condition(
 
 @kernel
 def _within(i: int, given: Ints, k: int, factor: Floats, rest: float, own: Floats) -> int:
-    """Fill `own` with each neighbour's slope, partial correlation and ratio. Returns the weakest."""
+    """Fill `own` with the neighbours' slopes, partial correlations and ratios. Give the weakest."""
     column, weakest = np.empty(k), 0
     for a in range(k):  # a column of the factor's inverse
         slope = precision = 0.0
@@ -268,7 +268,7 @@ def _second_look(
 
 @kernel
 def _pair_z(sums: Floats, given: Bools, m: int, n: int) -> float:
-    """As `z_scores`, for the first two of m features and a constant, from their sums of products."""
+    """As `z_scores`, for the first two of m features and a constant, from sums of products."""
     size = len(sums)
     chosen, factor, left = np.empty(size, np.int64), np.empty((size, size)), np.empty((2, size))
     total, ratios = 0.0, 1.0

@@ -4,14 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from nia.core.arrays import Floats, Ints, standardise
 from nia.core.dataset import Dataset
-from nia.core.errors import unknown
 from nia.core.notes import Note
+from nia.infer import Pearson, Samples
 from nia.infer.adjust import normal_scores, unexplained, variance_components
 from nia.infer.samples import units
+from nia.preprocess.covariates import design_matrix
 from nia.preprocess.edits import categories, indicators
 from nia.preprocess.roles import BATCH, GROUP, REPLICATE, SUBJECT, headed
 
@@ -20,88 +22,86 @@ _RUN_NUMBER = (
     r"(?i)[ _.-]?(?<![a-z])(?:(?:tech)?rep(?:licate)?|inj(?:ection)?)[ _.-]?(?:\d+|[a-f])(?![a-z])"
 )
 _MOST_REPLICATES = 6
-_ALIKE, _SAME = 0.5, 0.97  # shares of the variance that lie between replicated samples
+# The share of the variance between samples, from which their rows are technical replicates.
+_ALIKE, _SAME = 0.5, 0.97  # under a header of replicates, and under one of subjects
 _NOTABLE = 0.05  # the share of the variance from which an unused column is named
 _ENOUGH_ROWS, _ENOUGH_FEATURES, _ENOUGH_COLUMNS = 2000, 300, 100
 
 
-def with_repeats(data: Dataset, logs: Floats, ignore: Sequence[str]) -> tuple[Dataset, str | None]:
-    """Name the column of subjects, and find that of technical replicates, if rows repeat."""
-    replicates, compared = (
-        None,
-        units(data.sample_column(data.compared)) if data.compared else np.zeros(len(logs), int),
-    )
-    data = _with_stems(data) if IDS not in ignore else data
-    for name, is_subject in _candidates(data, ignore):
-        codes = units(data.samples[name])
+def with_repeats(data: Dataset, ignore: Sequence[str]) -> tuple[Dataset, str | None]:
+    """The data with their column of subjects named, and the column of technical replicates."""
+    data = data if IDS in ignore else _with_stems(data)
+    taken = [*ignore, data.compared, data.subject]
+    by_ids = [IDS] if IDS in data.samples and IDS not in taken else []
+    subjects, replicates = headed(data, SUBJECT, taken), None
+    groups = units(data.samples[data.compared]) if data.compared else np.zeros(len(data.values))
+    for name in [*subjects, *headed(data, REPLICATE, taken), *by_ids]:
+        codes, is_subject = units(data.samples[name]), name in subjects
         sizes = np.bincount(codes)
-        nested = len(set(zip(codes, compared, strict=True))) == len(sizes)
-        is_group = data.compared is not None and nested and len(sizes) <= compared.max() + 1
-        if (
-            sizes.max() == 1
-            or len(sizes) < 3
-            or is_group
-            or (not is_subject and len(sizes) < sizes.max())
-        ):
+        nested = len(set(zip(codes, groups, strict=True))) == len(sizes)
+        only_numbers_them = not is_subject and len(sizes) < sizes.max()  # 1, 2, 3, 1, 2, 3, ...
+        is_the_group = nested and len(sizes) == groups.max() + 1
+        if sizes.max() == 1 or len(sizes) < 3 or only_numbers_them or is_the_group:
             continue
-        alike = _share_between(logs, codes) >= (_SAME if is_subject else _ALIKE)
+        alike = _share_between(data, codes) >= (_SAME if is_subject else _ALIKE)
         if alike and nested and not replicates and (is_subject or sizes.max() <= _MOST_REPLICATES):
-            replicates = name
+            text = f"Rows that agree in '{name}' look like technical replicates"
+            data, replicates = data.noting(_used(text, name)), name
         elif data.subject is None:
-            text = f"The {len(codes):,} rows come from {len(sizes):,} subjects in '{name}', which p-values and resampling allow for"
+            text = (
+                f"The {len(codes):,} rows come from {len(sizes):,} subjects in '{name}', which "
+                "p-values, resampling and permutations allow for"
+            )
             data = replace(data, subject=name).noting(_used(text, name))
     return data, replicates
 
 
-def used_for_replicates(name: str) -> Note:
-    return _used(f"Rows that agree in '{name}' look like technical replicates", name)
-
-
-def strata(
-    data: Dataset, ignore: Sequence[str], taken: Sequence[str]
-) -> Iterator[tuple[str, bool, Note]]:
-    """The columns of batches and of groups that can be adjusted for, and whether each is a batch."""
-    spare = len(data.values) / 3  # degrees of freedom
-    for pattern, kind in [(BATCH, "batches"), (GROUP, "groups")]:
-        for name in headed(data, pattern, [*ignore, *taken]):
+def with_design(
+    data: Dataset,
+    covariates: Sequence[str],
+    categorical: Sequence[str],
+    batch: str | None,
+    ignore: Sequence[str],
+) -> Dataset:
+    """The data with what is to be adjusted for: these columns, and its batches and groups."""
+    strata = [batch, *categorical] if batch else [*categorical]
+    taken = [*strata, *covariates, *ignore, data.compared, data.subject]
+    spare = len(data.values) / 3  # degrees of freedom for what was not asked for
+    for role, kind in [(BATCH, "batches"), (GROUP, "groups")]:
+        for name in headed(data, role, taken):
             count = categories(data.samples[name]).nunique()
             if 1 < count <= spare + 1:
-                spare -= count - 1
-                yield (
-                    name,
-                    kind == "batches",
-                    _used(f"Adjusting for the {count} {kind} in '{name}'", name),
-                )
+                spare, strata = spare - count + 1, [*strata, name]
+                batch = batch or (name if role == BATCH else None)
+                data = data.noting(_used(f"'{name}' is taken to hold {count} {kind}", name))
+    terms = tuple(name for name in dict.fromkeys([*covariates, *strata]) if name != data.compared)
+    if not terms:
+        return data
+    columns, spent = design_matrix(data, terms, strata)
+    names = ", ".join(terms)
+    note = Note(
+        f"Adjusted for {names}, at a cost of {spent} degree(s) of freedom.",
+        method=f"Each feature was replaced by its residuals from a linear model on {names}.",
+    )
+    design, batch = pd.DataFrame(columns, data.values.index), batch if batch in terms else None
+    return replace(data, design=design, adjusted_for=terms, batch=batch).noting(note)
 
 
-def unused_notes(data: Dataset, z: Floats, taken: Sequence[str]) -> Iterator[Note]:
+def unused_notes(data: Dataset, ignore: Sequence[str]) -> Iterator[Note]:
     """Name the columns that were not used, and explain much of what is left of the variance."""
-    rows = slice(None, None, 1 + len(z) // _ENOUGH_ROWS)
-    z = standardise(z[rows, :: 1 + z.shape[1] // _ENOUGH_FEATURES])
-    n, p = z.shape
-    for name in [name for name in data.samples if name not in taken][:_ENOUGH_COLUMNS]:
-        column = data.samples[name].iloc[rows]
-        if column.nunique() < 2 or (
-            column.dtype.kind not in "fiu" and column.nunique() > min(n / 3, 100)
-        ):
-            continue
-        numeric = column.dtype.kind in "fiu"
-        design = (
-            column.astype(float).fillna(column.mean()).to_numpy()[:, None]
-            if numeric
-            else indicators(column)
-        )
-        spent, left = (
-            design.shape[1],
-            (unexplained(design, z) ** 2).sum() / max((z * z).sum(), 1e-300),
-        )
-        share = 1 - left * (n - 1) / max(n - 1 - spent, 1)
-        # Features are not independent, so at most ten count as separate evidence.
-        chance = special.fdtrc(
-            spent * min(p, 10),
-            (n - 1 - spent) * min(p, 10),
-            (1 - left) / max(left, 1e-12) * (n - 1 - spent) / spent,
-        )
+    taken = [*data.adjusted_for, *ignore, data.subject, data.compared]
+    data = _part(data).take(np.arange(0, len(data.values), 1 + len(data.values) // _ENOUGH_ROWS))
+    designs = {name: _as_numbers(data.samples[name]) for name in data.samples if name not in taken}
+    usable = [(name, design) for name, design in designs.items() if design.size][:_ENOUGH_COLUMNS]
+    if not usable:
+        return
+    samples = Samples.of(replace(data, subject=None)).seen_by(Pearson())
+    z, witnesses = standardise(samples.x), min(samples.p, 10)  # features are not independent
+    for name, design in usable:
+        spent, free = design.shape[1], samples.n - 1 - design.shape[1]
+        left = max((unexplained(design, z) ** 2).sum() / max((z * z).sum(), 1e-300), 1e-12)
+        share = 1 - left * (samples.n - 1) / free
+        chance = special.fdtrc(spent * witnesses, free * witnesses, (1 / left - 1) * free / spent)
         if share >= _NOTABLE and chance < 0.01:
             yield Note(
                 f"'{name}' explains {share:.0%} of the variance and was not adjusted for, so edges "
@@ -110,32 +110,32 @@ def unused_notes(data: Dataset, z: Floats, taken: Sequence[str]) -> Iterator[Not
             )
 
 
-def require_columns(data: Dataset, ignore: Sequence[str]) -> None:
-    for name in ignore:
-        if name != IDS and name not in data.samples:
-            raise unknown("column in `preprocess.ignore`", name, [*data.samples, IDS])
+def _as_numbers(column: pd.Series) -> Floats:
+    """No columns for one that is constant, or that holds names."""
+    count = column.nunique()
+    if count > 1 and column.dtype.kind in "fiu":
+        return np.array(column.astype(float).fillna(column.mean()))[:, None]
+    return indicators(column) if 1 < count <= min(len(column) / 3, 100) else np.empty((0, 0))
 
 
-def _candidates(data: Dataset, ignore: Sequence[str]) -> list[tuple[str, bool]]:
-    """Columns that may mark repeated rows, and whether each is headed as subjects are."""
-    taken = [*ignore, data.compared or "", data.subject or ""]
-    replicates = [*headed(data, REPLICATE, taken), *({IDS} & set(data.samples) - set(taken))]
-    return [(name, True) for name in headed(data, SUBJECT, taken)] + [
-        (name, False) for name in replicates
-    ]
+def _part(data: Dataset) -> Dataset:
+    return data.select(sorted(data.names)[:: 1 + len(data.names) // _ENOUGH_FEATURES])
 
 
 def _with_stems(data: Dataset) -> Dataset:
     """Ids such as A_rep1 and A_rep2 say that two rows are one sample."""
-    stems = data.values.index.to_series().str.replace(_RUN_NUMBER, "", regex=True)
+    stems = data.values.index.to_series().astype("str").str.replace(_RUN_NUMBER, "", regex=True)
     if stems.is_unique or (IDS in data.samples and not data.samples[IDS].is_unique):
         return data
     return replace(data, samples=data.samples.assign(**{IDS: stems}))
 
 
-def _share_between(logs: Floats, codes: Ints) -> float:
-    z = normal_scores(logs[:, :: 1 + logs.shape[1] // _ENOUGH_FEATURES])
-    _, within, between = variance_components(z, codes)
+def _share_between(data: Dataset, codes: Ints) -> float:
+    logs = _part(data).values
+    logs = logs - logs.median()
+    if logs.shape[1] > 20:  # replicates may differ in the amount injected
+        logs = logs.sub(logs.median(axis=1), axis=0)
+    _, within, between = variance_components(normal_scores(logs.fillna(0).to_numpy()), codes)
     return float(np.median(between / (within + between).clip(1e-300)))
 
 
@@ -144,4 +144,4 @@ def _used(text: str, name: str) -> Note:
 
 
 def _quoted(name: str) -> str:
-    return name if name.isidentifier() else f"'{name}'"
+    return name if name.isascii() and name.isidentifier() else f"'{name}'"

@@ -13,6 +13,7 @@ import numpy as np
 from nia.core.arrays import Bools, Floats, Ints, standardise
 from nia.infer.adjust import normal_scores
 from nia.infer.nodewise import Regressions, entry_threshold
+from nia.preprocess.edits import median
 
 FEWEST_FEATURES = 4  # any three correlations can be read as dilution
 _NETWORK_UP_TO = 400  # features; in a larger table the weights matter too little
@@ -33,7 +34,7 @@ def dilution(x: Floats, closed: bool, order: Ints, cohorts: Ints) -> Floats | No
     n, p = x.shape
     if p < FEWEST_FEATURES:
         return None
-    level = np.median(x, axis=1)
+    level = median(x, axis=1)
     x = _clipped(x - level[:, None])
     stand_in = np.empty(n)
     stand_in[order] = np.random.default_rng(0).standard_normal(n)
@@ -53,7 +54,8 @@ def dilution(x: Floats, closed: bool, order: Ints, cohorts: Ints) -> Floats | No
         kept[rows] = normal_scores(shared[rows, None])[:, 0]
     kept *= min(model.shared_spread, shared.std())
     offset: Floats = level - size + shared - kept
-    return offset - offset.mean()
+    offset -= offset.mean()
+    return offset
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +112,7 @@ def _with_network(x: Floats, model: _Model) -> tuple[_Model, float]:
         model = _Model(sums, variance)
 
     def cost(precision: Floats, chosen: Bools) -> float:
-        return n * _misfit(covariance, precision) + threshold**2 * int(chosen.sum())
+        return float(n * _misfit(covariance, precision) + threshold**2 * chosen.sum())
 
     chosen, alone = (_network(matrix, n, threshold) for matrix in (of_y, covariance))
     precision = _precision(of_y, chosen)
@@ -120,7 +122,7 @@ def _with_network(x: Floats, model: _Model) -> tuple[_Model, float]:
 
 
 def _is_dilution(x: Floats, gain: float) -> bool:
-    """A dense network also looks like a hidden variable, but moves each feature by its own spread."""
+    """A dense network looks like a hidden variable too, but moves each feature by its spread."""
     if gain <= _DECISIVE:
         return False
     scaled = standardise(x)
@@ -149,10 +151,17 @@ def _misfit(covariance: Floats, precision: Floats) -> float:
     return float(np.log(((errors @ covariance) * errors).sum(axis=1).clip(1e-300)).sum())
 
 
+def robust_range(x: Floats) -> tuple[Floats, Floats]:
+    """Each column's median, and a standard deviation from its first and last deciles."""
+    low, centre, high = np.sort(x, axis=0)[
+        np.round(np.array([0.1, 0.5, 0.9]) * (len(x) - 1)).astype(int)
+    ]
+    return centre, (high - low) / 2.56
+
+
 def _clipped(x: Floats, limit: float = _OUTLYING) -> Floats:
-    low, centre, high = np.quantile(x, [0.1, 0.5, 0.9], axis=0)
-    reach = limit * (high - low) / 2.56
-    clipped: Floats = (x - centre).clip(-reach, reach)
+    centre, spread = robust_range(x)
+    clipped: Floats = (x - centre).clip(-limit * spread, limit * spread)
     return clipped
 
 

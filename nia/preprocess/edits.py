@@ -43,7 +43,8 @@ def without_samples(data: Dataset, dropped: Bools, why: str, remedy: str = "") -
     count, left = f"{dropped.sum():,} of {len(dropped):,} samples {why}", (~dropped).sum()
     require(left >= 3, f"Dropping {count} leaves fewer than 3. {remedy}".strip())
     many = bool(remedy and dropped.mean() > 0.2)
-    text = f"Dropped {count}{_by_group(data, dropped) if remedy else ''}. {remedy if many else ''}".strip()
+    count += _by_group(data, dropped) if remedy else ""
+    text = f"Dropped {count}. {remedy if many else ''}".strip()
     note = Note(text, samples=tuple(data.values.index[dropped]), warning=many)
     return data.take(~dropped).noting(note)
 
@@ -54,7 +55,8 @@ def _by_group(data: Dataset, dropped: Bools) -> str:
     if column is None or not 1 < data.sample_column(column).nunique() <= len(dropped) / 2:
         return ""
     losses = pd.Series(dropped).groupby(data.samples[column].to_numpy()).agg(["sum", "size"])
-    return f" (by '{column}': {listed(f'{name} {lost} of {size}' for name, lost, size in losses.itertuples())})"
+    shares = listed(f"{name} {lost} of {size}" for name, lost, size in losses.itertuples())
+    return f" (by '{column}': {shares})"
 
 
 def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
@@ -74,3 +76,11 @@ def indicators(column: pd.Series) -> Floats:
     return np.array(
         pd.get_dummies(categories(column).fillna(""), drop_first=True), dtype=np.float64
     )
+
+
+def median(x: Floats, axis: int) -> Floats:
+    """Of the observed values, or NaN. Sorting puts NaN last, and is far quicker than nanmedian."""
+    ordered = np.sort(x, axis=axis)
+    count = (~np.isnan(x)).sum(axis=axis, keepdims=True)
+    low, high = (np.take_along_axis(ordered, at, axis) for at in ((count - 1) // 2, count // 2))
+    return ((low + high) / 2).squeeze(axis)

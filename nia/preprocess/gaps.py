@@ -25,7 +25,7 @@ def at_floor(x: Floats) -> Bools:
     tied = np.flatnonzero(lowest.sum(axis=0) >= 3)
     above = np.where(lowest[:, tied], np.nan, x[:, tied])
     runners_up = (above == np.fmin.reduce(above)).sum(axis=0)
-    floor = np.zeros_like(lowest)
+    floor: Bools = np.zeros_like(lowest)
     floor[:, tied] = lowest[:, tied] & (lowest[:, tied].sum(axis=0) >= 3 * runners_up)
     return floor
 

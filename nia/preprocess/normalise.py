@@ -10,7 +10,15 @@ from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import listed, require
 from nia.core.notes import Note
 from nia.infer.adjust import beside_groups, unexplained
-from nia.preprocess.edits import categories, compiled, indicators, matrix, names, with_values
+from nia.preprocess.edits import (
+    categories,
+    compiled,
+    indicators,
+    matrix,
+    median,
+    names,
+    with_values,
+)
 from nia.preprocess.filters import drop_constant
 
 FEW_FEATURES = 10  # below this, a median quotient is noticeably each feature's own value
@@ -40,12 +48,12 @@ def scale_batches(data: Dataset, batch: SampleColumn | None = None) -> Dataset:
     levelled = _without_groups(data, labels) if data.compared else x.copy()
     for label in sizes.index:
         rows = (labels == label).to_numpy()
-        median = _median(levelled[rows], axis=0)
+        centre = median(levelled[rows], axis=0)
         if data.scale == "raw":
-            require_none(data, median <= 0, "A batch's median is zero or negative")
-            x[rows] /= median
+            _require_none(data, centre <= 0, "A batch's median is zero or negative")
+            x[rows] /= centre
         else:
-            x[rows] -= median
+            x[rows] -= centre
     note = Note(
         f"Brought the {len(sizes)} batches of '{batch}' to a common median.",
         method=f"Each feature was brought to a common median in the {len(sizes)} batches.",
@@ -70,11 +78,11 @@ def quotient_normalise(
         return data.noting(Note(f"No quotient normalisation: the scale is already {data.scale}."))
     x, raw = matrix(data), data.scale == "raw"
     if raw:
-        require_none(data, x < 0, "Negative values have no quotient")
+        _require_none(data, x < 0, "Negative values have no quotient")
     logs = np.log(np.where(x > 0, x, np.nan)) if raw else x
     cohorts = categories(data.sample_column(data.compared)) if data.compared else None
     if cohorts is None:
-        logs = logs - _median(logs, axis=0)
+        logs = logs - median(logs, axis=0)
     else:  # what differs between the groups is no dilution
         logs = (
             logs
@@ -89,7 +97,7 @@ def quotient_normalise(
     require(not lone, f"Normalising would erase {listed(lone)}, each alone in its feature group.")
     for label in sizes.index:
         columns = (labels == label).to_numpy()
-        dilution = np.nan_to_num(_median(logs[:, columns], axis=1))[:, None]
+        dilution = np.nan_to_num(median(logs[:, columns], axis=1))[:, None]
         x[:, columns] = x[:, columns] / np.exp(dilution) if raw else x[:, columns] - dilution
     within = f" within {len(sizes)} feature groups" if len(sizes) > 1 else ""
     notes = [
@@ -115,7 +123,7 @@ def log(data: Dataset, base: float = 2, offset: float = 0) -> Dataset:
     if data.scale != "raw":
         return data.noting(Note(f"No logarithm: the scale is already {data.scale}."))
     x = matrix(data) + offset
-    require_none(data, x <= 0, "Zero or negative values have no logarithm")
+    _require_none(data, x <= 0, "Zero or negative values have no logarithm")
     formula = f"log{base:g}(x + {offset:g})" if offset else f"log{base:g}"
     note = Note(f"Took {formula} of the values.", method=f"Values were transformed by {formula}.")
     return replace(with_values(data, np.log2(x) / np.log2(base)), scale="log").noting(note)
@@ -154,19 +162,12 @@ def _without_groups(data: Dataset, batches: pd.Series) -> Floats:
     assert data.compared is not None
     x, raw = matrix(data), data.scale == "raw"
     logs = np.log(np.where(x > 0, x, np.nan)) if raw else x
-    whole = np.nan_to_num(logs - _median(logs, axis=0))
+    whole = np.nan_to_num(logs - median(logs, axis=0))
     groups = indicators(data.sample_column(data.compared))
     within = beside_groups(indicators(batches), groups, whole)
     effects = within - within.mean(axis=0) - unexplained(groups, within)
-    return x / np.exp(effects) if raw else x - effects
-
-
-def _median(x: Floats, axis: int) -> Floats:
-    """Of the observed values, or NaN. Sorting puts NaN last, and is far quicker than nanmedian."""
-    ordered = np.sort(x, axis=axis)
-    count = (~np.isnan(x)).sum(axis=axis, keepdims=True)
-    low, high = (np.take_along_axis(ordered, at, axis) for at in ((count - 1) // 2, count // 2))
-    return ((low + high) / 2).squeeze(axis)
+    levelled: Floats = x / np.exp(effects) if raw else x - effects
+    return levelled
 
 
 def feature_groups(data: Dataset, groups: str | None, pattern: str | None) -> pd.Series:
@@ -177,7 +178,7 @@ def feature_groups(data: Dataset, groups: str | None, pattern: str | None) -> pd
     return pd.Series([found[0] if (found := search(name)) else "" for name in data.names])
 
 
-def require_none(data: Dataset, wrong: Bools, problem: str) -> None:
+def _require_none(data: Dataset, wrong: Bools, problem: str) -> None:
     require(
         not wrong.any(),
         f"{problem}: see {listed(names(data, wrong))}. If the values are already logged, set "

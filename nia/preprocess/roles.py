@@ -5,13 +5,23 @@ from collections.abc import Sequence
 
 from nia.core.dataset import Dataset
 
-_TAIL = r"(?: (?:id|no|nr|number|name|code|label))?"
-SUBJECT = rf"(?:study )?(?:subject|patient|participant|donor|individual|person|volunteer|animal|mouse|rat|pair|twin pair){_TAIL}|pid"
-REPLICATE = rf"(?:(?:tech(?:nical)? )?rep(?:licate)?(?: of| group| set)?|(?:bio(?:logical)? )?sample|specimen){_TAIL}"
-BATCH = rf"(?:(?:\w+ )?(?:batch|plate)|run ?day|(?:run|analysis|acquisition|injection) date)(?: bar ?code)?{_TAIL}"
+_TAIL = r"(?: ?(?:id|no|nr|number|name|code|label))?"
+SUBJECT = (
+    r"(?:study )?(?:subject|patient|participant|donor|individual|person|volunteer|animal|mouse|rat"
+    rf"|(?:twin )?pair){_TAIL}|pid"
+)
+REPLICATE = (
+    r"(?:(?:tech(?:nical)? )?rep(?:licate)?(?: of| group| set)?|(?:bio(?:logical)? )?sample"
+    rf"|specimen){_TAIL}"
+)
+BATCH = (
+    r"(?:(?:\w+ )?(?:batch|plate)|run ?day|(?:run|analysis|acquisition|injection) date)"
+    rf"(?: bar ?code)?{_TAIL}"
+)
 GROUP = (
-    r"(?:\w+ )?(?:group|condition|diagnosis|treatment|genotype|phenotype|disease|tissue)(?: type| status| state| name)?"
-    r"|(?:sample )?(?:class|label)|(?:sample|cancer|cell) ?type|status|case control|cohort|arm|factor(?: .+)?"
+    r"(?:\w+ )?(?:group|condition|diagnosis|treatment|genotype|phenotype|disease|tissue)"
+    r"(?: type| status| state| name)?|(?:sample )?(?:class|label)|(?:sample|cancer|cell) ?type"
+    r"|status|case control|cohort|arm|factor(?: .+)?"
 )
 _OPT_IN = r"(?:.* )?(?:age|sex|gender)(?: .*)?"
 
@@ -28,6 +38,5 @@ def headed(data: Dataset, role: str, but: Sequence[str | None] = ()) -> list[str
 
 def _words(header: str) -> str:
     """SubjectID, subject_id and Subject.Id are all 'subject id'."""
-    return " ".join(
-        re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(header)))
-    ).casefold()
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(header))
+    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()

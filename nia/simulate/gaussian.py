@@ -91,7 +91,9 @@ def gaussian(
     noise = stream(seed, "gaussian").standard_normal((n_samples, len(names)))
     values = linalg.solve_triangular(linalg.cholesky(precision), noise.T).T
     if intensities:
-        level, spread = stream(seed, "levels").uniform([[8], [0.2]], [[14], [0.6]], (2, len(names)))
+        level, spread = stream(seed, "levels").uniform(
+            [[8.0], [0.2]], [[14.0], [0.6]], (2, len(names))
+        )
         values = level + spread * values / np.sqrt(invert(precision).diagonal())
         values = np.exp(values) if intensities == "raw" else values
     text = (

@@ -62,7 +62,7 @@ def saved(seed, folder, gaps=0.0):
     laid = table if samples_in == "rows" else table.T.rename_axis("sample")
     path = folder / f"é (1), a=[b].{form if form in ('xlsx', 'parquet', 'rds') else 'csv'}"
     if form == "xlsx":
-        with pd.ExcelWriter(path) as book:
+        with pd.ExcelWriter(path, engine="openpyxl") as book:
             laid.to_excel(book, startrow=rng.integers(3), startcol=rng.integers(3))
             for row in book.book.active:
                 for cell in (cell for cell in row if cell.data_type == "f"):

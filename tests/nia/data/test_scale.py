@@ -42,3 +42,18 @@ def test_real_tables(shared, name, scale):
     assert "scale=" in data.notes[-1].text
     if scale == "raw":
         assert guess_scale(np.log(data.values.to_numpy()))[0] == "log"
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_small_concentrations_are_raw_and_logged_intensities_raise_no_doubt(seed):
+    rng = np.random.default_rng(seed)
+    n, p = rng.choice([12, 40, 200]), rng.choice([8, 40, 200])
+    noise = rng.normal(size=(n, p)) * rng.uniform(0.7, 1.3, p)
+    concentrations = np.geomspace(0.02, 15, p) * np.exp(rng.uniform(0.05, 0.4) * noise)
+    assert guess_scale(concentrations)[::2] == ("raw", True)
+    log2 = rng.uniform(12, 28, p) + rng.uniform(0.2, 1.2) * noise
+    assert guess_scale(log2)[::2] == guess_scale(log2 * np.log10(2))[::2] == ("log", True)
+
+
+def test_values_that_fit_either_scale_are_in_doubt():
+    assert not guess_scale(np.random.default_rng(0).normal(2, 0.1, (50, 20)))[2]
