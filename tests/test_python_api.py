@@ -135,7 +135,7 @@ def test_a_known_network_in_any_form(cohort):
 def test_a_result_reads_well_and_names_stay_text(cohort):
     result = library.infer_network(cohort.rename(columns={"Z4": "<b>x</b>"}), cutoff="none")
     assert "Read 80 samples" in repr(result)
-    assert "edges, 10 of 465 rows" in repr(result)
+    assert "edges, 10 of 435 rows" in repr(result)
     result.edges.loc[0, "source"] = "<b>x</b>"
     assert "&lt;b&gt;x" in result._repr_html_()
 

@@ -134,16 +134,24 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
     if lost := tuple(i for i in every if i not in values.index):
         text = f"Left out {len(lost):,} samples that are not in every table."
         notes = [*notes, Note(text, samples=lost, warning=len(lost) > 0.2 * len(every))]
-    scales = {data.scale for data in parts.values()}
+    first, scales = next(iter(parts.values())), {data.scale for data in parts.values()}
+    samples = _sample_data({s: data.samples.loc[values.index] for s, data in parts.items()})
+    marks = [data.imputed for data in parts.values() if data.imputed is not None]
     return replace(
-        next(iter(parts.values())),
+        first,
         values=values,
         scale=scales.pop() if len(scales) == 1 else "log",  # so that nothing logs them all
-        samples=_sample_data({s: data.samples.loc[values.index] for s, data in parts.items()}),
+        samples=samples,
         features=pd.concat(data.features.assign(**{_SCALE: data.scale}) for data in parts.values()),
         simulated=any(data.simulated for data in parts.values()),
         subject=next((data.subject for data in parts.values() if data.subject), None),
         lost_df=max(data.lost_df for data in parts.values()),
+        opposition=max(data.opposition for data in parts.values()),
+        scale_doubt=max(data.scale_doubt for data in parts.values()),
+        design=pd.concat([data.design for data in parts.values()], axis=1, ignore_index=True),
+        adjusted_for=tuple(dict.fromkeys(c for data in parts.values() for c in data.adjusted_for)),
+        batch=first.batch if first.batch in samples else None,
+        imputed=pd.concat(marks, axis=1, join="inner") if marks else None,
         notes=tuple(notes),
     )
 

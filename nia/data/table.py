@@ -50,6 +50,7 @@ def read(data: Table | Dataset, **options: Any) -> Dataset:
         data = data.describing(options.pop("sample_columns", ()))
         stated = {name: options.pop(name) for name in ("scale", "subject") if name in options}
         require(not options, f"{listed(options)}: these data are read already; tell nia.read.")
+        data = replace(data, scale_doubt="") if "scale" in stated else data
         return replace(data.describing([stated.get("subject", "")]), **stated)
     if isinstance(data, np.ndarray):
         require(data.ndim == 2, f"An array must be samples x features, not of shape {data.shape}.")

@@ -3,6 +3,7 @@
 from nia.preprocess.auto import Auto
 from nia.preprocess.covariates import residuals
 from nia.preprocess.filters import (
+    drop_artefacts,
     drop_constant,
     drop_controls,
     drop_sparse_features,
@@ -33,6 +34,7 @@ __all__ = [
     "Pipeline",
     "Transcriptomics",
     "average_replicates",
+    "drop_artefacts",
     "drop_constant",
     "drop_controls",
     "drop_sparse_features",

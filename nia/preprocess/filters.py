@@ -14,6 +14,9 @@ from nia.preprocess.edits import categories, compiled, matrix, without_features,
 
 MAX_FEATURE_MISSING, MAX_SAMPLE_MISSING = 0.2, 0.1  # as in Benedetti et al. 2020
 CONTROLS = r"(?<![a-z])(?:blanks?|blk|p?qcs?|pool(?:ed)?|quality control)(?![a-z])"
+_TECHNICAL = re.compile(  # words for a `sample_type` that in an id or a group may mean anything
+    r"(?i)^(?:standard|std|calibra\w+|solvent|zero sample)\b|(?-i:^[A-Z_]+_CONTROL$)"
+)
 _ROLE = re.compile(r"(?i)(?:.*sample.?)?(?:type|class|group|label|role|category)(?:e?s)?\]?")
 
 
@@ -64,6 +67,8 @@ def drop_controls(data: Dataset, controls: str = CONTROLS) -> Dataset:
     pattern = compiled(controls, re.IGNORECASE)
     roles = [data.samples[name] for name in data.samples if _ROLE.fullmatch(name)]
     marks = [_found(pattern, labels) for labels in [data.values.index.to_series(), *roles]]
+    if controls == CONTROLS and "sample_type" in data.samples:
+        marks.append(_found(_TECHNICAL, data.samples["sample_type"]))
     # A word that marks every sample, as in a study of pooled tissue, marks no control.
     dropped = np.any([mark & ~mark.all() for mark in marks], axis=0)
     if not dropped.any():
@@ -71,6 +76,14 @@ def drop_controls(data: Dataset, controls: str = CONTROLS) -> Dataset:
     remedy = "`preprocess.controls=''` keeps them."
     data = without_samples(data, dropped, "marked as blank, QC or pool", remedy)
     return data.noting(Note(method="Blanks and quality control samples were removed."))
+
+
+def drop_artefacts(data: Dataset) -> Dataset:
+    """Drop the features that an export flags as decoys, contaminants or control assays."""
+    if "artefact" not in data.features:
+        return data
+    why = "that are flagged as decoys, contaminants or controls"
+    return without_features(data, data.features["artefact"].notna().to_numpy(), why)
 
 
 def drop_sparse_features(

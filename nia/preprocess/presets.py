@@ -10,6 +10,7 @@ from nia.preprocess.filters import (
     CONTROLS,
     MAX_FEATURE_MISSING,
     MAX_SAMPLE_MISSING,
+    drop_artefacts,
     drop_constant,
     drop_controls,
     drop_sparse_features,
@@ -68,7 +69,7 @@ class Basic(Preset):
         return self._completed(scale_batches(self._filtered(data), self.batch))
 
     def _filtered(self, data: Dataset) -> Dataset:
-        data = drop_sparse_features(data, self.max_feature_missing)
+        data = drop_sparse_features(drop_artefacts(data), self.max_feature_missing)
         return drop_constant(drop_sparse_samples(data, self.max_sample_missing))
 
     def _completed(self, data: Dataset) -> Dataset:

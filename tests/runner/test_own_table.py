@@ -143,7 +143,7 @@ def test_a_table_whose_other_axis_matches_the_reference_is_refused(nia, cohort):
     cohort.iloc[:, :30].T.to_csv("cohort.csv")
     Path("known.csv").write_text("source,target\nm0,m1\nm1,m2\nm3,m4\n")
     options = "dataset.path=cohort.csv", "reference=file", "reference.path=known.csv"
-    assert "dataset.samples_in=columns" in nia(*TABLE, *options, code=2)
+    assert "dataset.samples_in=columns" in nia(*TABLE, *options, "dataset.samples_in=rows", code=2)
 
 
 def test_a_constant_is_dropped_and_a_copy_is_named_by_pcor(nia, cohort):
@@ -151,7 +151,7 @@ def test_a_constant_is_dropped_and_a_copy_is_named_by_pcor(nia, cohort):
     run(nia, "nia=pearson")
     notes = json.loads(Path("out/status.json").read_text())["notes"]
     assert ["fixed"] in [note["features"] for note in notes]
-    printed = nia(*TABLE, "dataset.path=cohort.csv", "nia=pcor", code=2)
+    printed = nia(*TABLE, "dataset.path=cohort.csv", "nia=pcor", "preprocess=basic", code=2)
     assert "'copy' and 'm0'" in printed
     assert "nia=genenet" in printed
 
