@@ -14,6 +14,10 @@ from nia.infer.samples import Samples
 
 _FITTED_FROM = 200  # pairs; with fewer the fitted null is unreliable
 _PERMUTATIONS = 1000  # so the smallest p is a tenth of Bonferroni's threshold at 0.01
+_CAVEAT = (
+    "GeneNet's p-values are too small for pairs two steps apart once the features near the "
+    "samples in number, so that more edges are false than promised. `nia=direct` holds its level."
+)
 
 
 def shrinkage(z: Floats, r: Floats) -> float:
@@ -74,6 +78,7 @@ class GeneNet(Method):
         r, intensity = to_pairs(fit.matrix), fit.details["lambda"]
         if intensity == 1:
             return np.ones(len(r))
+        fit.notes.append(Note(_CAVEAT, warning=samples.n < 3 * samples.p))
         if len(r) < _FITTED_FROM:
             how = f"{_PERMUTATIONS:,} permutations of each feature, at the observed shrinkage"
             fit.notes.append(Note(method=f"P-values came from {how}."))

@@ -13,7 +13,7 @@ from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
 
 _COLLINEAR = 1e-12  # share of a feature's variance that the others leave unexplained
-_REMEDY = "Use `nia=genenet`, whose shrinkage handles this."
+_REMEDY = "Use `nia=direct` or `nia=genenet`, which handle this."
 
 
 def partial_correlations(precision: Floats) -> Floats:

@@ -93,7 +93,7 @@ def censored_features(x: Floats, expected: Floats, gaps: Bools) -> Bools:
     as_a_rule = evidence.clip(-_DECISIVE, _DECISIVE).mean() > 1 or _partners_are_low(
         x - expected, gaps
     )
-    censored[gappy] = as_a_rule | (evidence > _DECISIVE)
+    censored[gappy] = as_a_rule | (evidence > _DECISIVE + np.log(len(gappy)))
     return censored
 
 

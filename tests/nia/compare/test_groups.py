@@ -5,6 +5,7 @@ import pytest
 from nia.compare import Groups
 from nia.core.dataset import Dataset
 from nia.core.errors import InputError
+from nia.infer import Pearson
 
 rng = np.random.default_rng
 
@@ -68,7 +69,7 @@ def test_shuffles_cover_what_the_design_allows(grouped, sizes, design, arrangeme
 def test_levelling_gives_z_scores_within_groups(grouped):
     a, b = rng(0).normal(size=(8, 3)), rng(1).normal(5, 1e-9, size=(5, 3))
     b[:, 0] = 0.1
-    x = grouped(a, b).levelled().x
+    x = grouped(a, b).levelled(Pearson()).x
     np.testing.assert_allclose(x[:8], (a - a.mean(axis=0)) / a.std(axis=0, ddof=1))
     np.testing.assert_allclose(x[8:].std(axis=0, ddof=1), [0, 1, 1], atol=1e-5)
 
@@ -77,5 +78,5 @@ def test_an_unbalanced_batch_effect_is_not_taken_for_a_group_effect(grouped):
     batch = np.repeat([0, 1, 0, 1], [400, 100, 100, 400])
     x = rng(0).normal(size=(1000, 2)) + 5 * batch[:, None]
     groups = grouped(x[:500], 3 * x[500:] + 7, within=batch)
-    cells = pd.DataFrame(groups.levelled().x).groupby([batch, groups.codes]).mean()
+    cells = pd.DataFrame(groups.levelled(Pearson()).x).groupby([batch, groups.codes]).mean()
     np.testing.assert_allclose(cells.xs(0, level=1), cells.xs(1, level=1), atol=0.1)

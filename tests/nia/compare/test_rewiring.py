@@ -100,7 +100,7 @@ def test_pearsons_shortcut_matches_fitting_each_group(grouped):
     groups = grouped(*parts)
     labellings = np.array([groups.codes, *(groups.shuffled(rng) for _ in range(5))])
     shortcut, plain = (
-        splitter.dispatch(kind)(Pearson(), groups.levelled(), 3)(labellings, rng)
+        splitter.dispatch(kind)(Pearson(), groups.levelled(Pearson()), 3)(labellings, rng)
         for kind in (Pearson, object)
     )
     np.testing.assert_allclose(shortcut, plain, atol=1e-12)

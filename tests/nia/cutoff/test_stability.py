@@ -30,7 +30,9 @@ def test_frequencies_match_a_plain_loop(subjects):
         counts[np.argsort(-np.abs(to_pairs(np.corrcoef(samples.x[rows].T))))[:10]] += 1
     selection = select(samples, Pearson(), bootstraps=20)
     np.testing.assert_array_equal(selection.columns["stability"], counts / 20)
-    np.testing.assert_array_equal(selection.keep, counts >= 12)
+    assert (counts >= 12).sum() > 2  # chance correlations are stable too, but are not kept
+    assert selection.keep[0] and not selection.keep[counts < 12].any()
+    assert selection.keep.sum() <= 2
 
 
 @pytest.mark.parametrize("method", [Pearson(), MutualInformation(), PartialCorrelation()])

@@ -17,6 +17,7 @@ from nia.infer.consensus import BLOCK, Consensus
 from nia.infer.consensus.blocks import PARTNERS, neighbourhoods
 from nia.infer.consensus.witnesses import _detour, _positive_lasso, _weakest_given_one
 from nia.simulate import Measurement, random_network, time_course
+from nia.study import Study
 
 
 def tree(n, p, seed=0):
@@ -35,8 +36,11 @@ def score(table, scale):
 
 
 def probable(scores):
-    association = Association((), np.array(scores))
-    return Probable().select(Evidence(association, None, Consensus()))
+    """Up to ten probabilities, for five features that are all related."""
+    rng = np.random.default_rng(0)
+    samples = Samples.of(pd.DataFrame(rng.normal(size=(50, 5)) + 3 * rng.normal(size=(50, 1))))
+    association = Association(samples.names, np.pad(scores, (0, 10 - len(scores))))
+    return Probable().select(Evidence(association, samples, Consensus()))
 
 
 def test_the_weakest_partial_correlation_is_that_of_residuals():
@@ -124,9 +128,9 @@ def test_beats_genenet_on_fresh_kinetic_networks(noise):
 
 
 @pytest.mark.parametrize(("n", "p"), [(20, 30), (100, 10), (200, 83), (50, 600)])
-def test_noise_gives_next_to_no_edges(n, p):
+def test_noise_gives_no_edges(n, p):
     noise = pd.DataFrame(np.random.default_rng(0).normal(size=(n, p)), columns=map(str, range(p)))
-    assert probable(score(noise, "log")).keep.sum() <= 1
+    assert not Study(Dataset(noise, "log"), Consensus(), Probable()).run().selection.keep.any()
 
 
 def test_four_samples_are_too_few():
@@ -144,7 +148,7 @@ def test_the_cutoff_has_the_best_expected_f1_of_all_subsets():
 
 
 def test_at_least_half_of_the_kept_edges_are_expected_to_be_right():
-    assert list(probable([0.7, 0.4, 0.35, 0.3, 0.3]).keep) == [True, True, False, False, False]
+    assert list(np.flatnonzero(probable([0.7, 0.4, 0.35, 0.3, 0.3]).keep)) == [0, 1]
 
 
 def test_long_shots_alone_make_an_empty_network():

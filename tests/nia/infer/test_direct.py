@@ -47,7 +47,7 @@ def test_without_neighbours_the_test_is_pearsons_and_never_bolder(n):
     i, j = np.triu_indices(20, 1)
     exact = stats.norm.isf(stats.pearsonr(x[:, i], x[:, j]).pvalue / 2)
     assert (np.abs(z) <= exact + 1e-6).all()
-    np.testing.assert_allclose(np.abs(z), exact, rtol=0.01, atol=1e-6)
+    np.testing.assert_allclose(np.abs(z), exact, rtol=0.1 / (n - 2), atol=1e-6)
 
 
 def test_a_second_look_equals_a_fit_on_the_rows_that_are_left():
@@ -87,9 +87,9 @@ def test_only_rows_that_stray_beyond_chance_are_scaled_down():
 
 def test_the_rows_of_a_subject_become_uncorrelated():
     rng, subjects = np.random.default_rng(0), np.arange(2000) // 2
-    x = rng.normal(size=(2000, 4)) + np.array([0, 1, 2, 5]) * rng.normal(size=(1000, 4))[subjects]
+    x = rng.normal(size=(2000, 4)) + np.array([0.5, 1, 2, 5]) * rng.normal(size=(1000, 4))[subjects]
     x = decorrelated(x, subjects)
-    assert np.abs(stats.pearsonr(x[::2], x[1::2]).statistic).max() < 0.06
+    assert np.abs(stats.pearsonr(x[::2], x[1::2]).statistic).max() < 0.01
 
 
 @pytest.mark.parametrize("seed", range(5))
