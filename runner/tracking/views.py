@@ -63,6 +63,7 @@ def _link(
         "selectedColumns": columns,
         "columnOrder": [*_PINNED, *columns],
         "columnWidths": _WIDTHS,
+        "runsHiddenMode": "SHOW_ALL",  # or charts would draw the first ten runs only
     }
     saved = {"name": name[:200], "createdAt": int(time.time() * 1000), "state": json.dumps(view)}
     tag = f"mlflow.sharedViewState.{key}"

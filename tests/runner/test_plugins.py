@@ -111,3 +111,10 @@ def test_optuna_tunes_the_objective_with_a_child_run_for_each_trial(nia, search,
 def test_a_search_stops_at_an_objective_that_is_not_measured(nia, search, tmp_path):
     assert "Did you mean 'aupr'?" in nia(*search, "objective=auprc", code=2)
     assert [job.state for job in Record.load(tmp_path / "out").jobs] == ["done", "done"]
+
+
+def test_a_trial_without_a_result_stops_optuna_and_is_summarised(nia, search, tmp_path):
+    fixed = [word for word in search if not word.startswith("cutoff")]
+    printed = nia(*fixed, "nia=mi", "cutoff=fdr", "seed=range(9)", "objective=f1", code=1)
+    assert "max_failure_rate=1 goes on" in printed
+    assert pd.read_csv(tmp_path / "out/summary.csv")["state"].tolist() == ["skipped"] * 2
