@@ -155,7 +155,7 @@ def _miss(config: DictConfig, override: Override, earlier: Sequence[Override]) -
         if depth < len(parts) - 1:
             node = OmegaConf.select(node, part)
         elif override.is_delete() and OmegaConf.is_dict(node) and OmegaConf.is_missing(node, part):
-            return InputError(f"{override.key_or_group} is required, and cannot be deleted.")
+            raise InputError(f"{override.key_or_group} is required, and cannot be deleted.")
     return None
 
 
