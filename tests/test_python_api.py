@@ -100,10 +100,10 @@ def test_a_cutoff_has_the_same_name_and_defaults(name):
 
 
 def test_a_path_a_frame_and_an_array_agree(cohort):
-    expected = library.infer_network("my.csv", sample_columns=["dose"])
+    expected = library.infer_network("my.csv", ignore=["diagnosis"])
     features = cohort.iloc[:, 4:]
     assert list(expected.matrix.columns) == list(expected.matrix.index) == list(features)
-    for data in (cohort.drop(columns="dose"), features, features.to_numpy()):
+    for data in (cohort.drop(columns="diagnosis"), features, features.to_numpy()):
         found = library.infer_network(data)
         np.testing.assert_allclose(found.matrix, expected.matrix, atol=1e-6)
         assert len(found.edges) == len(expected.edges) > 0

@@ -51,12 +51,15 @@ class Direct(Method):
         n = samples.n - samples.lost_df
         regressions = Regressions.stepwise(r, n, entry_threshold(samples.p))
         sparse = regressions.partial + regressions.partial.T
+        sparse /= 2
         weights = _shrunk(x, r)
         np.fill_diagonal(weights, 0)
+        # Shrinkage is undone on average; tanh keeps the result a correlation without making ties.
         weights *= np.sqrt(np.vdot(sparse, sparse) / max(np.vdot(weights, weights), 1e-300))
+        np.tanh(weights, out=weights)
         weights += sparse
-        weights /= 4
-        return _DirectFit(weights.clip(-1, 1, out=weights), x=x, r=r, regressions=regressions)
+        weights /= 2
+        return _DirectFit(weights, x=x, r=r, regressions=regressions)
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         """The least of three z-scores, each of which guards against one source of false edges."""
@@ -123,5 +126,6 @@ def _beyond_the_bulk(z: Floats, threshold: float) -> Floats:
     centre = float(np.median(bulk))
     shift = centre * max(0.0, 1 - 1 / (len(bulk) * centre**2 + 1e-12))
     spread = np.median(np.abs(bulk - centre)) / 0.6745 * (1 - 2.3 / np.sqrt(len(bulk)))
-    size: Floats = (np.abs(z) - np.where(z * shift > 0, abs(shift), 0)) / max(1.0, spread)
+    # Squared, as what widens the middle of the null widens its tails more.
+    size: Floats = (np.abs(z) - np.where(z * shift > 0, abs(shift), 0)) / max(1.0, spread) ** 2
     return size

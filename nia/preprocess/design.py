@@ -35,7 +35,7 @@ def with_repeats(data: Dataset, ignore: Sequence[str]) -> tuple[Dataset, str | N
     by_ids = [IDS] if IDS in data.samples and IDS not in taken else []
     subjects, replicates = headed(data, SUBJECT, taken), None
     groups = units(data.samples[data.compared]) if data.compared else np.zeros(len(data.values))
-    for name in [*subjects, *headed(data, REPLICATE, taken), *by_ids]:
+    for name in _distinct(data, [*subjects, *headed(data, REPLICATE, taken), *by_ids], taken):
         codes, is_subject = units(data.samples[name]), name in subjects
         sizes = np.bincount(codes)
         nested = len(set(zip(codes, groups, strict=True))) == len(sizes)
@@ -68,7 +68,7 @@ def with_design(
     taken = [*strata, *covariates, *ignore, data.compared, data.subject]
     spare = len(data.values) / 3  # degrees of freedom for what was not asked for
     for role, kind in [(BATCH, "batches"), (GROUP, "groups")]:
-        for name in headed(data, role, taken):
+        for name in _distinct(data, headed(data, role, taken), [*taken, *strata]):
             count = categories(data.samples[name]).nunique()
             if 1 < count <= spare + 1:
                 spare, strata = spare - count + 1, [*strata, name]
@@ -91,13 +91,15 @@ def unused_notes(data: Dataset, ignore: Sequence[str]) -> Iterator[Note]:
     """Name the columns that were not used, and explain much of what is left of the variance."""
     taken = [*data.adjusted_for, *ignore, data.subject, data.compared]
     data = _part(data).take(np.arange(0, len(data.values), 1 + len(data.values) // _ENOUGH_ROWS))
-    designs = {name: _as_numbers(data.samples[name]) for name in data.samples if name not in taken}
-    usable = [(name, design) for name, design in designs.items() if design.size][:_ENOUGH_COLUMNS]
+    columns = [name for name in data.samples if name not in taken][:_ENOUGH_COLUMNS]
+    designs = {name: _as_numbers(data.samples[name]) for name in columns}
+    usable = _distinct(data, [name for name in columns if designs[name].size], taken)
     if not usable:
         return
     samples = Samples.of(replace(data, subject=None)).seen_by(Pearson())
     z, witnesses = standardise(samples.x), min(samples.p, 10)  # features are not independent
-    for name, design in usable:
+    for name in usable:
+        design = designs[name]
         spent, free = design.shape[1], samples.n - 1 - design.shape[1]
         left = max((unexplained(design, z) ** 2).sum() / max((z * z).sum(), 1e-300), 1e-12)
         share = 1 - left * (samples.n - 1) / free
@@ -108,6 +110,17 @@ def unused_notes(data: Dataset, ignore: Sequence[str]) -> Iterator[Note]:
                 f"may reflect it. `preprocess.covariates=[{_quoted(name)}]` adjusts for it.",
                 warning=True,
             )
+
+
+def _distinct(data: Dataset, names: Sequence[str], taken: Sequence[str | None]) -> list[str]:
+    """Without those that only repeat a column that is taken, or an earlier one."""
+    seen = {units(data.samples[name]).tobytes() for name in taken if name in data.samples}
+    first: dict[bytes, str] = {}
+    for name in names:
+        codes = units(data.samples[name])
+        repeats = codes.max() + 1 < len(codes)  # any two measured columns differ in every row
+        first.setdefault(codes.tobytes() if repeats else name.encode(), name)
+    return [name for key, name in first.items() if key not in seen]
 
 
 def _as_numbers(column: pd.Series) -> Floats:

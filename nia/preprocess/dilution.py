@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.core.arrays import Bools, Floats, Ints, standardise
+from nia.core.arrays import Bools, Floats, Ints, standardise, to_pairs
 from nia.infer.adjust import normal_scores
+from nia.infer.correlation import cosine
 from nia.infer.nodewise import Regressions, entry_threshold
 from nia.preprocess.edits import median
 
@@ -21,6 +22,8 @@ _SEARCHES, _STEPS = 4, 8  # for the network, and of EM after each
 _MARGIN = 1.0  # added to the z-score of an edge, as a false one would hide dilution
 _DECISIVE = 6.0  # a gain in twice the log pseudo-likelihood
 _CAUTION = 4.0  # the weight of a better rival explanation, given enough samples to tell
+_SMALL_PANEL, _TOGETHER, _DENSE = 20, 0.4, 3.5  # features, median correlation, neighbours
+_ROOT = 0.65  # of the weight
 _OUTLYING = 4.0  # robust standard deviations
 
 
@@ -42,12 +45,15 @@ def dilution(x: Floats, closed: bool, order: Ints, cohorts: Ints) -> Floats | No
     x = x + size[:, None]
     x -= x.mean(axis=0)
     model = _without_network(x)
-    if p <= _NETWORK_UP_TO:
-        model, gain = _with_network(x, model)
-        if not closed and not _is_dilution(x, gain):
+    if p > _NETWORK_UP_TO:
+        if model.variance < model.shared_spread**2:
             return None
-    elif model.variance < model.shared_spread**2:
-        return None
+    else:
+        networked, gain = _with_network(x, model)
+        if closed or _is_dilution(x, networked, gain):
+            model = networked
+        elif not _moves_as_one(x):
+            return None
     shared = x @ model.weights
     kept = np.zeros(n)
     for rows in (cohorts == code for code in np.flatnonzero(np.bincount(cohorts) > 1)):
@@ -121,13 +127,32 @@ def _with_network(x: Floats, model: _Model) -> tuple[_Model, float]:
     return model, cost(_precision(covariance, alone), alone) - cost(precision, chosen)
 
 
-def _is_dilution(x: Floats, gain: float) -> bool:
-    """A dense network looks like a hidden variable too, but moves each feature by its spread."""
-    if gain <= _DECISIVE:
+def _is_dilution(x: Floats, model: _Model, gain: float) -> bool:
+    """Two other things look like it.
+
+    The root of a pathway carries everything with it, but is measured, and so takes nearly all the
+    weight. A dense network moves all features together, but each by its own spread.
+    """
+    p = x.shape[1]
+    is_a_root = model.weights.max() > _ROOT and (p <= _SMALL_PANEL or gain < 4 * p)
+    if gain <= _DECISIVE or is_a_root:
         return False
     scaled = standardise(x)
     _, rival = _with_network(scaled, _without_network(scaled))
     return gain - _CAUTION * len(x) / (len(x) + 60) * max(rival - gain, 0) > _DECISIVE
+
+
+def _moves_as_one(x: Floats) -> bool:
+    """Whether most features of a large panel rise together, and no sparse network says why.
+
+    Real networks can be too dense for either model to fit, and then this decides.
+    """
+    n, p = x.shape
+    if p <= _SMALL_PANEL:
+        return False
+    r = cosine(x)
+    neighbours = _network(r, n, entry_threshold(p)).sum() / p
+    return bool(np.median(to_pairs(r)) >= _TOGETHER and neighbours >= _DENSE)
 
 
 def _network(covariance: Floats, n: int, threshold: float) -> Bools:

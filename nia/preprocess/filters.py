@@ -92,6 +92,7 @@ def drop_sparse_features(
     limit = _share(max_feature_missing, "max_feature_missing")
     dropped = np.isnan(matrix(data)).mean(axis=0) > max_feature_missing
     why = f"with over {limit} of their values missing"
+    why += "" if data.imputed is None else " or undetected"
     data = without_features(data, dropped, why, "Raise `preprocess.max_feature_missing`.")
     return data.noting(Note(method=f"Features {why} were removed.")) if dropped.any() else data
 

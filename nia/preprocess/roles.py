@@ -15,7 +15,8 @@ REPLICATE = (
     rf"|specimen){_TAIL}"
 )
 BATCH = (
-    r"(?:(?:\w+ )?(?:batch|plate)|run ?day|(?:run|analysis|acquisition|injection) date)"
+    r"(?:(?:\w+ )?(?:batch|plate)|(?:run ?)?day|(?:run|analysis|acquisition|injection) date"
+    r"|(?:study )?(?:site|cent(?:re|er))|instrument|operator)"
     rf"(?: bar ?code)?{_TAIL}"
 )
 GROUP = (

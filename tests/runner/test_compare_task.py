@@ -55,7 +55,7 @@ def test_a_table_needs_only_its_group_column(nia, table):
 
 @pytest.mark.parametrize("name", ["clr_mi", "pcor", "pclrc_pearson", "glasso"])
 def test_other_nias_find_the_changed_pair(nia, table, name):
-    printed = nia(*TABLE, *QUICK, "task.group=status", f"nia={name}")
+    printed = nia(*TABLE, *QUICK, "task.group=status", f"nia={name}", "preprocess=metabolomics")
     assert ends("edge_changes") == [{"A", "B"}]
     assert ("cheaper draft" in printed) == (name in ("pclrc_pearson", "glasso"))
 

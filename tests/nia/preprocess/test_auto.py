@@ -143,3 +143,32 @@ def test_replicates_are_averaged_and_too_few_samples_give_no_network(samples, ed
     assert result.metrics["n_samples"] == samples
     assert bool(len(result.edges)) == edges
     assert ("too few" in said(result)) != edges
+
+
+def test_ignoring_a_column_also_ignores_its_copy():
+    data = cohort(plates=3)
+    data = replace(data, samples=data.samples.assign(batch=data.samples["plate"].map("B{}".format)))
+    assert Auto()(data).adjusted_for == ("plate",)
+    assert Auto(ignore=("plate",))(data).adjusted_for == ()
+
+
+def test_decoys_and_calibrators_are_left_out():
+    data = cohort(20, 6)
+    types = ["Standard L4", "PLATE_CONTROL", "Zero Sample", "Control", *["Sample"] * 16]
+    samples = pd.DataFrame({"sample_type": types}, data.values.index)
+    features = pd.DataFrame({"artefact": {"f1": "decoy"}})
+    assert Auto()(replace(data, samples=samples, features=features)).values.shape == (17, 5)
+
+
+def test_a_dense_real_panel_is_normalised(shared):
+    data = Auto()(nia.read(shared / "data/igg/glycanr_mpiu_uplc.csv"))
+    assert abs(np.median(data.values.corr())) < 0.1  # 0.88 as measured
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_root_of_a_pathway_is_not_taken_for_dilution(seed):
+    x = np.random.default_rng(seed).normal(size=(200, 8))
+    x[:, 1:] += x[:, :1]
+    np.testing.assert_array_equal(
+        Auto()(nia.Dataset(pd.DataFrame(x).add_prefix("f"), "log")).values, x
+    )
