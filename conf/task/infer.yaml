@@ -2,3 +2,4 @@
 # One network from all samples.
 task:
   _target_: nia.analysis.Infer
+  traits: []  # sample columns to test the modules against, such as [diagnosis,BMI]

@@ -1,19 +1,25 @@
 """One network from all samples."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from nia.analysis.choices import DEFAULT_METHOD, Known, MethodChoice, analyse
+from nia.analysis.interpret import interpreted
 from nia.analysis.network_tables import network_tables
 from nia.analysis.result import Result
 from nia.analysis.task import Task
-from nia.core.dataset import Dataset
+from nia.core.arguments import built
+from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import NotApplicable
 from nia.core.notes import Note
 from nia.cutoff import Cutoff, Evidence, Selection
 from nia.data.table import Table
+from nia.findings.levels import Levels
+from nia.findings.sentences import network_findings
+from nia.findings.traits import Trait
 from nia.study import Step, Study
 
 FEWEST_SAMPLES = 8  # below this, nothing but an assumed distribution stands behind an error rate
@@ -26,7 +32,19 @@ class _Nothing(Cutoff):
 
 @dataclass(frozen=True)
 class Infer(Task):
-    """Has no options of its own."""
+    """`traits` are sample columns to test each module and feature against."""
+
+    traits: tuple[SampleColumn, ...] = ()
+
+    def check(self, study: Study) -> None:
+        study.check()
+        if self.traits:
+            levels = Levels.of(study.data)
+            for name in self.traits:
+                Trait.of(study.data, name, levels)
+
+    def findings(self, result: Result) -> Iterable[str]:
+        return network_findings(result.tables)
 
     def run(self, study: Study) -> Result:
         promises = study.cutoff.wants_p_values(study.method) or study.cutoff.needs_probabilities
@@ -53,13 +71,15 @@ class Infer(Task):
         elif not outcome.selection.keep.any():
             text = "No pair passes the cutoff. `cutoff=top_k` lists the best pairs regardless."
             notes.append(Note(text, warning=True))
-        return Result(outcome.metrics, network_tables(study, outcome), notes, outcome.association)
+        result = Result(outcome.metrics, network_tables(study, outcome), notes, outcome.association)
+        return interpreted(result, study, outcome, self.traits)
 
 
 def infer_network(
     data: Table | Dataset,
     method: MethodChoice = DEFAULT_METHOD,
     *,
+    traits: Sequence[str] = Infer.traits,
     cutoff: str | Cutoff | None = None,
     preprocess: str | Step | None = None,
     prior: Known | None = None,
@@ -75,6 +95,9 @@ def infer_network(
     method
         The NIA: a name such as "clr_mi", an object such as `nia.infer.GENIE3(trees=100)`, or your
         own function from an n x p array to a p x p array.
+    traits
+        Sample columns, of numbers or categories, to test each module and feature against. The
+        answers are the tables `module_traits` and `feature_traits`.
     cutoff
         The rule that selects edges: a name such as "top_k", or an object such as
         `nia.cutoff.FDR(0.01)`. By default "fdr", or "probable" for a NIA with probabilities.
@@ -98,4 +121,4 @@ def infer_network(
     2
     """
     choices = {"cutoff": cutoff, "preprocess": preprocess, "prior": prior, "reference": reference}
-    return analyse(Infer(), data, method, **choices, **options)
+    return analyse(built(Infer, {"traits": traits}, "task"), data, method, **choices, **options)

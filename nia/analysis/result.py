@@ -28,6 +28,8 @@ class Result:
         id or values.
     notes
         What was read, done and found, in order. Each has a `text`, and may be a `warning`.
+    private
+        Tables with a row for each sample, which the command keeps out of MLflow and the report.
     simulated
         Whether the data came from a simulator.
 
@@ -48,6 +50,7 @@ class Result:
     name: str = ""  # of the data
     features: tuple[str, ...] = ()  # in the input's order
     simulated: bool = False
+    private: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
     def edges(self) -> pd.DataFrame:
@@ -58,6 +61,11 @@ class Result:
     def nodes(self) -> pd.DataFrame:
         """A row for each feature, with its centralities, module and annotations."""
         return self.tables.get("nodes", pd.DataFrame({"node": self.features}))
+
+    @property
+    def findings(self) -> list[str]:
+        """What was found, in a few plain sentences, the most important first."""
+        return list(self.tables["findings"]["finding"]) if "findings" in self.tables else []
 
     @cached_property
     def matrix(self) -> pd.DataFrame:
@@ -100,7 +108,8 @@ class Result:
 
     def _summary(self) -> tuple[str, list[str], str, str, pd.DataFrame]:
         title = f"Result for {self.name}" + (" (simulated data)" if self.simulated else "")
-        remarks = [f"Warning: {n.text}" if n.warning else n.text for n in self.notes if n.text]
+        said = [f"Warning: {n.text}" if n.warning else n.text for n in self.notes if n.text]
+        remarks = list(dict.fromkeys([*self.findings, *said]))
         figures = ", ".join(f"{name} {_short(value)}" for name, value in self.metrics.items())
         rows = self.tables.get(self.headline, pd.DataFrame())
         shown = rows.head(_SHOWN_ROWS)

@@ -1,11 +1,14 @@
 """What every task is given and gives back."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from nia.analysis.result import Result
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable
 from nia.cutoff import PriorCutoff
+from nia.findings.checks import check_table
+from nia.findings.sentences import finding_table
 from nia.study import Study
 
 
@@ -26,14 +29,24 @@ class Task:
     def run(self, study: Study) -> Result:
         raise NotImplementedError
 
+    def findings(self, result: Result) -> Iterable[str]:
+        """The answer in a few plain sentences, the most important first."""
+        return [note.text for note in result.notes if note.text and not note.warning]
+
     def answer(self, study: Study) -> Result:
         """The result of `run`, with all that was noted about its data on the way."""
         result, data = self.run(study), study.data
         networks = [network for network in (study.prior, study.reference) if network]
         notes = [*data.notes, *(note for net in networks for note in net.notes), *result.notes]
+        notes = list(dict.fromkeys(notes))
+        summary = {
+            "findings": finding_table(self.findings(result)),
+            "checks": check_table(data, result.tables | result.private, notes),
+        }
         return replace(
             result,
-            notes=list(dict.fromkeys(notes)),
+            tables=result.tables | summary,
+            notes=notes,
             name=data.name,
             features=data.names,
             simulated=data.simulated,

@@ -14,6 +14,7 @@ from nia.core.notes import Note
 Scale = Literal["raw", "log", "standardised"]
 # An option of this type names a column that describes samples, which is then never a feature.
 SampleColumn = Annotated[str, "sample column"]
+SOURCE_SCALE = "source_scale"  # the annotation that also tells a joined Dataset from any other
 BELOW_LIMIT, UNKNOWN, OUTLYING = 1, 2, 3  # why a cell is no plain measurement
 
 
@@ -60,6 +61,8 @@ class Dataset:
     batch: str | None = None  # the one of them that holds batches
     by_rank: bool = False
     imputed: pd.DataFrame | None = None  # like `values`: 0, BELOW_LIMIT, UNKNOWN or OUTLYING
+    # Where covariates were subtracted from `values`: the data before, with those as its `design`.
+    unadjusted: "Dataset | None" = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "samples", self.samples.reindex(self.values.index))
@@ -74,6 +77,11 @@ class Dataset:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self.values.columns)
+
+    @property
+    def scales(self) -> pd.Series:
+        """Each feature's scale, which may differ between joined tables."""
+        return self.features.get(SOURCE_SCALE, pd.Series(self.scale, self.values.columns))
 
     def noting(self, *notes: Note) -> Self:
         return replace(self, notes=self.notes + notes)

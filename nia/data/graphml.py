@@ -18,7 +18,8 @@ def write_graphml(path: Path, nodes: pd.DataFrame, edges: pd.DataFrame, simulate
     node_data, edge_data = named.drop(columns="node"), edges.drop(columns=["source", "target"])
     if "weight" in edge_data:  # to Gephi that is a strength, which must not be negative
         signed = edge_data["weight"]
-        edge_data = edge_data.assign(weight=signed.abs(), signed_weight=signed)
+        sign = signed.lt(0).map({True: "negative", False: "positive"})
+        edge_data = edge_data.assign(weight=signed.abs(), signed_weight=signed, sign=sign)
     node_rows = zip(nodes["node"], _rows(node_data, "n"), strict=True)
     edge_rows = zip(edges["source"], edges["target"], _rows(edge_data, "e"), strict=True)
     name = {node: _text(node) for node in nodes["node"]}

@@ -10,15 +10,13 @@ from typing import Any
 
 import pandas as pd
 
-from nia.core.dataset import Dataset, SampleColumn
+from nia.core.dataset import SOURCE_SCALE, Dataset, SampleColumn
 from nia.core.errors import InputError, listed, require, unknown
 from nia.core.messages import Message
 from nia.core.notes import Note
 from nia.data.names import SPELLINGS
 from nia.data.parts import numbered
 from nia.data.table import read
-
-_SCALE = "source_scale"  # the annotation that also tells a joined Dataset from any other
 
 
 def join(tables: Mapping[str, Dataset]) -> Dataset:
@@ -34,7 +32,10 @@ def join(tables: Mapping[str, Dataset]) -> Dataset:
         names = [f"{name} ({source})" if uses[name] > 1 else name for name in data.names]
         features = data.features.assign(source=source, name_in_source=data.names)
         values, features = data.values.set_axis(names, axis=1), features.set_axis(names)
-        parts[source] = replace(data, values=values, features=features)
+        before = data.unadjusted
+        if before:
+            before = replace(before, values=before.values[list(data.names)].set_axis(names, axis=1))
+        parts[source] = replace(data, values=values, features=features, unadjusted=before)
         notes += [note.after(f"{source}: ") if note.text else note for note in data.notes]
     joined = _side_by_side(parts, notes)
     n, p = joined.values.shape
@@ -45,7 +46,7 @@ def join(tables: Mapping[str, Dataset]) -> Dataset:
 
 def by_source(data: Dataset, step: Callable[[Dataset], Dataset]) -> Dataset:
     """`step` on each joined table by itself, at its own scale; on any other data, just `step`."""
-    if _SCALE not in data.features:
+    if SOURCE_SCALE not in data.features:
         return step(data)
     parts, notes = {}, list(data.notes)
     for source, features in data.features.groupby("source", sort=False):
@@ -56,9 +57,9 @@ def by_source(data: Dataset, step: Callable[[Dataset], Dataset]) -> Dataset:
         samples = data.samples.drop(columns=[c for c in data.samples if c.endswith(others)])
         part = replace(
             data.select(features.index),
-            scale=features[_SCALE].iloc[0],
+            scale=features[SOURCE_SCALE].iloc[0],
             samples=samples.rename(columns=own),
-            features=features.drop(columns=_SCALE).dropna(axis=1, how="all"),
+            features=features.drop(columns=SOURCE_SCALE).dropna(axis=1, how="all"),
             notes=(),
         )
         try:
@@ -123,7 +124,11 @@ def _with_same_ids(tables: Mapping[str, Dataset]) -> dict[str, Dataset]:
             f"{source} has {listed(own, 3)}. Make them agree, or name each table's column of ids.",
         )
         values, samples = data.values.set_axis(best), data.samples.set_axis(best)
-        same[source] = replace(data, values=values, samples=samples)
+        before, respelt = data.unadjusted, dict(zip(own, best, strict=True))
+        if before:
+            design = before.design.rename(respelt)
+            before = replace(before, values=before.values.rename(respelt), design=design)
+        same[source] = replace(data, values=values, samples=samples, unadjusted=before)
     return same
 
 
@@ -142,7 +147,9 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
         values=values,
         scale=scales.pop() if len(scales) == 1 else "log",  # so that nothing logs them all
         samples=samples,
-        features=pd.concat(data.features.assign(**{_SCALE: data.scale}) for data in parts.values()),
+        features=pd.concat(
+            data.features.assign(**{SOURCE_SCALE: data.scale}) for data in parts.values()
+        ),
         simulated=any(data.simulated for data in parts.values()),
         subject=next((data.subject for data in parts.values() if data.subject), None),
         lost_df=max(data.lost_df for data in parts.values()),
@@ -153,7 +160,18 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
         batch=first.batch if first.batch in samples else None,
         imputed=pd.concat(marks, axis=1, join="inner") if marks else None,
         notes=tuple(notes),
+        unadjusted=_unadjusted(parts),
     )
+
+
+def _unadjusted(parts: Mapping[str, Dataset]) -> Dataset | None:
+    if not any(data.unadjusted for data in parts.values()):
+        return None
+    before = {
+        source: (data.unadjusted or Dataset(data.values, data.scale)).select(data.names)
+        for source, data in parts.items()
+    }
+    return _side_by_side(before, ())
 
 
 def _sample_data(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

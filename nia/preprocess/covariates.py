@@ -49,6 +49,7 @@ def residuals(
         return rest
 
     design = np.column_stack([np.ones(len(columns)), columns])
+    data = replace(data, unadjusted=_unadjusted(data, columns, chosen))
     x = matrix(data)
     x -= np.nanmean(x, axis=0)
     before, gaps = np.nanstd(x, axis=0, ddof=1), np.isnan(x)
@@ -67,6 +68,17 @@ def residuals(
     )
     data = replace(with_values(data, x), lost_df=data.lost_df + spent).noting(note)
     return without_features(data, explained, "that the covariates explain wholly")
+
+
+def _unadjusted(data: Dataset, columns: Floats, chosen: Sequence[str]) -> Dataset:
+    """What the tests of traits start from, as a covariate may be a trait too."""
+    before = data.unadjusted or Dataset(data.values, data.scale)
+    design = [before.design, pd.DataFrame(columns, data.values.index)]
+    return replace(
+        before,
+        design=pd.concat(design, axis=1, ignore_index=True),
+        adjusted_for=(*before.adjusted_for, *chosen),
+    )
 
 
 def with_covariates(data: Dataset, chosen: Sequence[str]) -> Dataset:

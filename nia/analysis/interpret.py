@@ -1,0 +1,55 @@
+"""What one inferred network means: its modules, their traits, and its unknowns."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from nia.analysis.result import Result
+from nia.core.arrays import to_matrix
+from nia.core.notes import Note
+from nia.findings.levels import Levels
+from nia.findings.modules import Modules
+from nia.findings.overview import sample_table
+from nia.findings.stability import stability
+from nia.findings.terms import terms_of
+from nia.findings.traits import Trait, trait_tables
+from nia.findings.unknowns import unknowns
+from nia.knowledge.recognise import recognise
+from nia.preprocess.roles import GROUP, headed
+from nia.study import Outcome, Study
+
+MODULES = Note(
+    method="Modules were Louvain communities, named after the pathway or class for which they were "
+    "most enriched (hypergeometric test against the annotated features that were measured)."
+)
+
+
+def interpreted(result: Result, study: Study, outcome: Outcome, traits: Sequence[str]) -> Result:
+    data, samples, tables = study.data, study.samples, dict(result.tables)
+    identities = {} if data.simulated else recognise(data)
+    terms, levels, nodes = terms_of(data, identities), Levels.of(data), tables["nodes"]
+    adjacency = to_matrix(outcome.selection.keep)
+    # A network too dense for modules has no such column before its centralities.
+    has_modules = nodes.columns[2] == "module"
+    numbers = nodes["module"].to_numpy() if has_modules else np.zeros(samples.p, np.int64)
+    modules = Modules.of(samples, numbers, adjacency.sum(axis=1), terms)
+    modules.table.insert(5, "stability", stability(samples, adjacency, numbers, study.seed))
+    notes = [*result.notes, *([MODULES] if numbers.any() else [])]
+    if has_modules:
+        nodes = nodes.rename(columns={"module_label": "module_label_annotation"})
+        nodes.insert(3, "module_label", nodes["module"].map(modules.labels))
+    tables |= {"nodes": nodes, "modules": modules.table, "module_enrichment": modules.enrichment}
+    if traits:
+        tested, remarks = trait_tables(data, traits, levels, modules)
+        tables, notes = tables | tested, notes + remarks
+    guessed = unknowns(samples, outcome.association, tables["edges"], terms, identities)
+    if guessed is not None:
+        tables["unknowns"] = guessed
+    groups = [name for name in traits if Trait.of(data, name, levels).levels]
+    groups += [name for name in headed(data, GROUP) if name in data.adjusted_for]
+    private: dict[str, pd.DataFrame] = {
+        "samples": sample_table(data, levels, modules, next(iter(groups), None))
+    }
+    return replace(result, tables=tables, notes=notes, private=private)

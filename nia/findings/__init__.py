@@ -1,0 +1,1 @@
+"""From a network to findings: modules, traits, unknowns and checks."""

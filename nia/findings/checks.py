@@ -1,0 +1,59 @@
+"""What was checked before the findings are to be believed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+import pandas as pd
+
+from nia.core.dataset import Dataset
+from nia.core.messages import Message
+from nia.core.notes import Note
+from nia.findings.overview import filled
+from nia.findings.stability import STABLE
+
+_MOST_FILLED = 0.2
+_ENOUGH_SAMPLES = 20
+Check = tuple[str, bool]
+
+
+def check_table(
+    data: Dataset, tables: Mapping[str, pd.DataFrame], notes: Iterable[Note]
+) -> pd.DataFrame:
+    """Failed checks first. Every warning is one. `tables` may include the private ones."""
+    warnings = [(Message(note.text).on_command_line, False) for note in notes if note.warning]
+    rows = [*warnings, *_of_data(data), *_of_tables(tables)]
+    if not warnings:
+        rows.append(("Reading, preprocessing and analysis raised no warning.", True))
+    table = pd.DataFrame(rows, columns=["check", "passed"])
+    return table.sort_values("passed", kind="stable", ignore_index=True)
+
+
+def _of_data(data: Dataset) -> Iterator[Check]:
+    if data.subject:
+        subjects = data.samples[data.subject].nunique()
+        yield f"Repeated samples of {subjects:,} subjects are allowed for.", True
+    if data.batch:
+        yield f"The batches in '{data.batch}' are adjusted for.", True
+    if share := filled(data).mean():
+        few = bool(share <= _MOST_FILLED)
+        text = f"{share:.1%} of the values were missing and were filled in"
+        yield (f"{text}." if few else f"{text}, which is over {_MOST_FILLED:.0%}."), few
+
+
+def _of_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[Check]:
+    if (samples := tables.get("samples")) is not None:
+        n = tables["groups"]["n_samples"].min() if "groups" in tables else len(samples)
+        text = f"{'The smallest group has' if 'groups' in tables else 'There are'} {n:,} samples"
+        enough = bool(n >= _ENOUGH_SAMPLES)
+        yield f"{text}{'' if enough else ', so only the strongest edges can be found'}.", enough
+        if count := int(samples["outlier"].sum()):
+            yield f"Samples far from all others: {count:,} of {len(samples):,}.", False
+        else:
+            yield "No sample lies far from all others.", True
+    if len(modules := tables.get("modules", pd.DataFrame())) and "stability" in modules:
+        stable = modules["stability"] >= STABLE
+        share = modules.loc[stable, "n_features"].sum() / modules["n_features"].sum()
+        text = (
+            f"Modules that hold together in halves of the samples: {stable.sum():,} of "
+            f"{len(modules):,}, with {share:.0%} of the connected features."
+        )
+        yield text, bool(share >= 0.5)

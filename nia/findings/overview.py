@@ -1,0 +1,47 @@
+"""Each sample at a glance. This table holds ids and values, so it is never published."""
+
+import numpy as np
+import pandas as pd
+
+from nia.core.arrays import Bools, Floats, standardise
+from nia.core.dataset import BELOW_LIMIT, UNKNOWN, Dataset
+from nia.findings.levels import Levels
+from nia.findings.modules import Modules, first_components
+from nia.infer.adjust import unexplained
+from nia.preprocess.edits import indicators
+
+_ENOUGH_FEATURES, _ENOUGH_ROWS = 1000, 5000
+_FAR, _TIMES = 4.0, 3.0  # robust standard deviations, and times a typical sample's mean square
+
+
+def sample_table(
+    data: Dataset, levels: Levels, modules: Modules | None, group: str | None
+) -> pd.DataFrame:
+    z = standardise(levels.x[:, :: 1 + len(levels.names) // _ENOUGH_FEATURES])
+    places = z @ first_components(z[:: 1 + len(z) // _ENOUGH_ROWS], 2)[0]
+    design = np.hstack([levels.design, *([indicators(data.samples[group])] if group else [])])
+    columns = {
+        "sample": data.values.index,
+        **({"group": data.samples[group].to_numpy()} if group else {}),
+        "pc1": places[:, 0],
+        "pc2": places[:, 1],
+        "missing": filled(data).mean(axis=1),
+        "outlier": _outlying(standardise(unexplained(design, z)) if design.size else z),
+    }
+    scores = modules.scores(levels.x).T if modules else []
+    return pd.DataFrame(columns | {f"module_{k}": score for k, score in enumerate(scores, 1)})
+
+
+def filled(data: Dataset) -> Bools:
+    """The cells that were missing, as far as preprocessing has marked them."""
+    if data.imputed is None:
+        return np.zeros((len(data.values), 1), dtype=bool)
+    marks = data.imputed.to_numpy()
+    return np.asarray((marks == BELOW_LIMIT) | (marks == UNKNOWN))
+
+
+def _outlying(z: Floats) -> Bools:
+    """The samples that are far from the others in many features."""
+    sizes = np.log(np.einsum("ij,ij->i", z, z) + 1e-12)
+    excess = sizes - np.median(sizes)
+    return np.asarray(excess > max(_FAR * 1.4826 * np.median(np.abs(excess)), np.log(_TIMES)))

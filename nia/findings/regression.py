@@ -1,0 +1,81 @@
+"""Linear effects with errors that allow for unequal variances and for subjects, however few."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import linalg, sparse, special
+
+from nia.core.arrays import Floats, Ints, standardise
+from nia.infer.adjust import unexplained, variance_components
+
+_ROUNDING = 1e-9
+_MOST_ALIKE = 0.99  # the correlation of a subject's rows; at 1, subjects could not be compared
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """Terms x outcomes. NaN where the design leaves nothing to test."""
+
+    effect: Floats
+    p: Floats
+
+
+def effects(y: Floats, terms: Floats, design: Floats, subjects: Ints | None = None) -> Effects:
+    """Regress each column of `y` on `terms`, `design` and a constant, and test each term.
+
+    Errors are the CR2 sandwich over subjects, on Bell and McCaffrey's degrees of freedom. For two
+    groups that is Welch's statistic, and for complete pairs the paired t-test.
+    """
+    n, count = terms.shape
+    clusters = np.arange(n) if subjects is None else np.unique(subjects, return_inverse=True)[1]
+    total = sparse.csr_array((np.ones(n), (clusters, np.arange(n))))
+    x = np.column_stack([terms - terms.mean(axis=0), standardise(design), np.ones(n)])
+    y = y - y.mean(axis=0)
+    if clusters.max() + 1 < n:
+        shrink = _subject_shrinkage(unexplained(x, y), clusters)
+        x, y = (part - shrink * (total @ part)[clusters] for part in (x, y))
+    basis = linalg.orth(x, _ROUNDING)
+    rest = y - basis @ (basis.T @ y)
+    effect, p = np.full((2, count, y.shape[1]), np.nan)
+    for k in range(count):
+        others = linalg.orth(np.delete(x, k, axis=1), _ROUNDING)
+        own = x[:, k] - others @ (others.T @ x[:, k])
+        if own @ own <= _ROUNDING * (x[:, k] @ x[:, k]):
+            continue
+        weights = own / (own @ own)
+        effect[k] = weights @ y
+        scaled = total * _without_leverage(weights, basis, clusters)
+        sizes, fitted = (scaled * scaled).sum(axis=1), scaled @ basis
+        shared = (fitted**2).sum(axis=1)
+        # Less than the whole, and some of the estimate's variance shows in no residual.
+        if (expected := (sizes - shared).sum()) < 0.99 * (weights @ weights):
+            continue
+        spread = sizes @ sizes - 2 * sizes @ shared + ((fitted.T @ fitted) ** 2).sum()
+        error = np.sqrt(((scaled @ rest) ** 2).sum(axis=0))
+        error = np.maximum(error, _ROUNDING * y.std(axis=0) + 1e-300)
+        p[k] = 2 * special.stdtr(expected**2 / spread, -np.abs(effect[k]) / error)
+    return Effects(effect, p)
+
+
+def _subject_shrinkage(rest: Floats, clusters: Ints) -> Floats:
+    """The part of its subject's sum to take from each row, for a typical outcome's rows to be
+    uncorrelated. This gains power; the sandwich does not rely on it."""
+    _, within, between = variance_components(rest, clusters)
+    alike = min(float(np.median(between / (within + between + 1e-300))), _MOST_ALIKE)
+    sizes = np.bincount(clusters)[clusters, None]
+    shrink: Floats = (1 - np.sqrt((1 - alike) / (1 - alike + sizes * alike))) / sizes
+    return shrink
+
+
+def _without_leverage(weights: Floats, basis: Floats, clusters: Ints) -> Floats:
+    """Each cluster's weights times the inverse root of I - H, as fitting shrinks its residuals."""
+    order, sizes = np.argsort(clusters, kind="stable"), np.bincount(clusters)
+    result = np.empty_like(weights)
+    for size in np.unique(sizes):
+        rows = order[sizes[clusters[order]] == size].reshape(-1, size)
+        axes, lengths, _ = np.linalg.svd(basis[rows], full_matrices=False)
+        left = 1 - lengths**2
+        gain = np.where(left > _ROUNDING, left, np.inf) ** -0.5 - 1
+        along = np.einsum("gik,gi->gk", axes, weights[rows])
+        result[rows] = weights[rows] + np.einsum("gik,gk->gi", axes, gain * along)
+    return result

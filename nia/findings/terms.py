@@ -1,0 +1,82 @@
+"""The pathways and classes of the features, from annotations and from built-in knowledge."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from nia.core.dataset import Dataset
+from nia.findings.levels import tested_q
+from nia.knowledge.identifiers import UNANNOTATED, plain
+from nia.knowledge.identity import Identity
+
+PATHWAY, CLASS, CHAIN = "built-in pathway", "built-in class", "built-in chain"
+_GROUPING = re.compile(
+    r".*(pathway|class|category|family|ontology|subsystem|geneset|process|function|complex)"
+    r"(s|es|name)?"
+)
+_BROAD = re.compile(r"super.*|.*category")
+
+
+def terms_of(data: Dataset, identities: Mapping[str, Identity]) -> pd.DataFrame:
+    """The columns node, annotation and term, and compound, which joined tables may share."""
+    table = pd.DataFrame(
+        [*_annotated(data.features), *_built_in(identities)],
+        columns=["node", "annotation", "term"],
+        dtype="str",
+    )
+    compounds = data.features.get("name_in_source", data.features.index.to_series())
+    table = table.assign(compound=table["node"].map(compounds)).drop_duplicates()
+    return table.sort_values(["annotation", "node"], kind="stable", ignore_index=True)
+
+
+def is_broad(annotation: str) -> bool:
+    return bool(_BROAD.fullmatch(plain(annotation)))
+
+
+def enrichment(modules: pd.Series, terms: pd.DataFrame) -> pd.DataFrame:
+    """Each module against each term, by the hypergeometric test; rows with two members or more.
+
+    The background is the measured compounds that have any term of the annotation.
+    """
+    tables = []
+    for annotation, rows in terms.assign(module=terms["node"].map(modules)).groupby("annotation"):
+        inside = rows[rows["module"] > 0]
+        sizes = rows.groupby("term")["compound"].nunique()
+        drawn = inside.groupby("module")["compound"].nunique()
+        pairs = pd.MultiIndex.from_product([drawn.index[drawn > 1], sizes.index[sizes > 1]])
+        found = inside.groupby(["module", "term"])["compound"].nunique()
+        table = found.reindex(pairs, fill_value=0).rename("n_members").reset_index()
+        table = table.assign(annotation=annotation, n_measured=table["term"].map(sizes), p=1.0)
+        some = table[table["n_members"] > 1]
+        counts = rows["compound"].nunique(), some["n_measured"], some["module"].map(drawn)
+        if len(some):
+            table.loc[some.index, "p"] = stats.hypergeom.sf(some["n_members"] - 1, *counts)
+        tables += [table] if len(table) else []
+    columns = ["module", "annotation", "term", "n_members", "n_measured", "p", "q"]
+    if not tables:
+        return pd.DataFrame(columns=columns)
+    table = pd.concat(tables)
+    table = table.assign(q=tested_q(table["p"].to_numpy(np.float64)))[table["n_members"] > 1]
+    return table[columns].sort_values(["module", "p"], kind="stable", ignore_index=True)
+
+
+def _annotated(features: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
+    for header, column in features.items():
+        if _GROUPING.fullmatch(plain(str(header))):
+            for node, cell in column.dropna().items():
+                for term in map(str.strip, re.split(r"[;|]", str(cell))):
+                    if term.casefold() not in UNANNOTATED:
+                        yield str(node), str(header), term
+
+
+def _built_in(identities: Mapping[str, Identity]) -> Iterator[tuple[str, str, str]]:
+    for node, identity in identities.items():
+        if identity.compound or identity.glycan:  # a lipid's pathway only repeats its class
+            yield from ((node, PATHWAY, pathway) for pathway in identity.pathways)
+        if lipid := identity.lipid:
+            yield node, CLASS, lipid.kind
+            for chain in lipid.chains:
+                yield node, CHAIN, f"{chain.carbons}:{chain.bonds} chains"
