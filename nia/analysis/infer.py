@@ -18,7 +18,7 @@ from nia.core.notes import Note
 from nia.cutoff import Cutoff, Evidence, Selection
 from nia.data.table import Table
 from nia.findings.levels import Levels
-from nia.findings.sentences import network_findings
+from nia.findings.sentences import network_findings, score_findings
 from nia.findings.traits import Trait
 from nia.study import Step, Study
 
@@ -44,7 +44,7 @@ class Infer(Task):
                 Trait.of(study.data, name, levels)
 
     def findings(self, result: Result) -> Iterable[str]:
-        return network_findings(result.tables)
+        return [*network_findings(result.tables), *score_findings(result.metrics)]
 
     def run(self, study: Study) -> Result:
         promises = study.cutoff.wants_p_values(study.method) or study.cutoff.needs_probabilities

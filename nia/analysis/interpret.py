@@ -8,6 +8,7 @@ import pandas as pd
 
 from nia.analysis.result import Result
 from nia.core.arrays import to_matrix
+from nia.core.dataset import Dataset
 from nia.core.notes import Note
 from nia.findings.levels import Levels
 from nia.findings.modules import Modules
@@ -16,6 +17,7 @@ from nia.findings.stability import stability
 from nia.findings.terms import terms_of
 from nia.findings.traits import Trait, trait_tables
 from nia.findings.unknowns import unknowns
+from nia.knowledge.identity import Identity
 from nia.knowledge.recognise import recognise
 from nia.preprocess.roles import GROUP, headed
 from nia.study import Outcome, Study
@@ -26,9 +28,13 @@ MODULES = Note(
 )
 
 
+def identities_of(data: Dataset) -> dict[str, Identity]:
+    return {} if data.simulated else recognise(data)
+
+
 def interpreted(result: Result, study: Study, outcome: Outcome, traits: Sequence[str]) -> Result:
     data, samples, tables = study.data, study.samples, dict(result.tables)
-    identities = {} if data.simulated else recognise(data)
+    identities = identities_of(data)
     terms, levels, nodes = terms_of(data, identities), Levels.of(data), tables["nodes"]
     adjacency = to_matrix(outcome.selection.keep)
     # A network too dense for modules has no such column before its centralities.

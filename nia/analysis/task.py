@@ -8,7 +8,7 @@ from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable
 from nia.cutoff import PriorCutoff
 from nia.findings.checks import check_table
-from nia.findings.sentences import finding_table
+from nia.findings.sentences import finding_table, score_findings
 from nia.study import Study
 
 
@@ -31,7 +31,8 @@ class Task:
 
     def findings(self, result: Result) -> Iterable[str]:
         """The answer in a few plain sentences, the most important first."""
-        return [note.text for note in result.notes if note.text and not note.warning]
+        said = [note.text for note in result.notes if note.text and not note.warning]
+        return [*score_findings(result.metrics), *said]
 
     def answer(self, study: Study) -> Result:
         """The result of `run`, with all that was noted about its data on the way."""

@@ -8,7 +8,7 @@ import pandas as pd
 from nia.compare.differentiation import Differentiation
 from nia.compare.groups import Groups
 from nia.compare.rewiring import Rewiring
-from nia.core.arrays import Array, Bools, Ints, pair_ends
+from nia.core.arrays import Array, Bools, Ints, pair_ends, pair_index
 
 LEVEL = 0.05
 LISTED_PAIRS = 10_000
@@ -42,6 +42,16 @@ def consensus_edges(groups: Groups, found: Differentiation) -> pd.DataFrame:
     table = pair_table(groups, pairs, columns | _by_group("frequency", groups, found.frequency))
     table.insert(4, "found_in", _holders(groups.names, consensus[:, pairs]))
     return table
+
+
+def with_tests(edges: pd.DataFrame, groups: Groups, test: Rewiring, signed: bool) -> pd.DataFrame:
+    """With each edge's test of change, its values and, as `weight`, the strongest if signed."""
+    place = pd.Index(groups.samples.names).get_indexer
+    pairs = pair_index(place(edges["source"]), place(edges["target"]), groups.samples.p)
+    values = test.values[:, pairs]
+    strongest = values[np.abs(values).argmax(axis=0), np.arange(len(pairs))]
+    columns = ({"weight": strongest} if signed else {}) | {"p": test.p[pairs], "q": test.q[pairs]}
+    return edges.assign(**columns, **_by_group("value", groups, values))
 
 
 def disagreements(groups: Groups, found: Differentiation) -> tuple[pd.DataFrame, pd.DataFrame]:

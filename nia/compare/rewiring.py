@@ -10,9 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nia.compare.connectivity import SetTest, set_sums
 from nia.compare.groups import Groups
 from nia.compare.splits import splitter
-from nia.core.arrays import Floats, n_pairs, varies
+from nia.core.arrays import Floats, Ints, n_pairs, varies
 from nia.core.errors import require
 from nia.core.jit import kernel
 from nia.core.parallel import parallel_map
@@ -29,13 +30,15 @@ _BATCH_VALUES = 2**16  # small networks are permuted in batches, to spread Pytho
 
 @dataclass(frozen=True, eq=False)
 class Rewiring:
-    """`values` is groups x pairs: the NIA's weights, or its scores. The rest are pair vectors."""
+    """`values` is groups x pairs: the NIA's weights, or its scores. Then come pair vectors."""
 
     p_value: float
     values: Floats
     statistic: Floats
     p: Floats
     q: Floats
+    features: SetTest
+    modules: SetTest
 
 
 @kernel
@@ -54,11 +57,18 @@ def _spread(values: Floats, centre: Floats, weights: Floats) -> Floats:
     return result
 
 
-def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int = 0) -> Rewiring:
+def rewiring(
+    groups: Groups,
+    method: Method,
+    permutations: int = 1000,
+    seed: int = 0,
+    modules: Ints | None = None,
+) -> Rewiring:
     """Test all pairs at once, and each against the pooled null of all pairs.
 
     The global p-value takes the better of two statistics, the sum over pairs (many small changes)
-    and the maximum (one large change), and is calibrated on the same permutations.
+    and the maximum (one large change), and is calibrated on the same permutations. So are
+    the tests of each feature and of `modules`, which numbers each feature's module from 1.
     """
     samples, k = groups.levelled(method, seed), len(groups.names)
     # A feature that is constant in a group, as below a detection limit, says nothing of wiring.
@@ -87,16 +97,22 @@ def rewiring(groups: Groups, method: Method, permutations: int = 1000, seed: int
     order = np.argsort(observed)
     bars, reached = observed[order] * _TIED, np.zeros(len(order), np.int64)
     summaries = [np.array([[observed.sum(), observed.max()]])]
+    modules = np.zeros(samples.p, np.int64) if modules is None else modules
+    sums = [set_sums(observed[None], modules)]
     for shuffled in permuted("permutation", permutations, "Permutations"):
         null = _spread(shuffled, centre, weights) / unit
         summaries.append(np.column_stack([null.sum(axis=1), null.max(axis=1)]))
+        sums.append(set_sums(null, modules))
         reached += null.size - np.searchsorted(np.sort(null, axis=None), bars)
     p = np.empty(len(order))
     p[order] = (1 + reached) / (1 + permutations * len(order))
     # One count is added for the observed labelling, so no q-value may claim more than that.
-    q = np.maximum(q_values(p), max(1 / (1 + permutations), groups.smallest_p))
+    least = max(1 / (1 + permutations), groups.smallest_p)
+    q = np.maximum(q_values(p), least)
     p_value = max(_combined_p(np.concatenate(summaries)), groups.smallest_p)
-    return Rewiring(p_value, values[0], np.sqrt(observed), p, q)
+    of_features, of_modules = np.split(np.concatenate(sums), [samples.p], axis=1)
+    sets = SetTest.of(of_features, least), SetTest.of(of_modules, least)
+    return Rewiring(p_value, values[0], np.sqrt(observed), p, q, *sets)
 
 
 def _null_moments(batches: Iterator[Floats], weights: Floats) -> tuple[Floats, Floats]:

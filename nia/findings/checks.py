@@ -35,7 +35,7 @@ def _of_data(data: Dataset) -> Iterator[Check]:
         yield f"The batches in '{data.batch}' are adjusted for.", True
     if share := filled(data).mean():
         few = bool(share <= _MOST_FILLED)
-        text = f"{share:.1%} of the values were missing and were filled in"
+        text = f"{100 * share:.2g}% of the values were missing and were filled in"
         yield (f"{text}." if few else f"{text}, which is over {_MOST_FILLED:.0%}."), few
 
 
@@ -46,7 +46,8 @@ def _of_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[Check]:
         enough = bool(n >= _ENOUGH_SAMPLES)
         yield f"{text}{'' if enough else ', so only the strongest edges can be found'}.", enough
         if count := int(samples["outlier"].sum()):
-            yield f"Samples far from all others: {count:,} of {len(samples):,}.", False
+            text = f"{count:,} of the {len(samples):,} samples"
+            yield f"Far from all others, and marked in samples.csv: {text}.", False
         else:
             yield "No sample lies far from all others.", True
     if len(modules := tables.get("modules", pd.DataFrame())) and "stability" in modules:

@@ -13,6 +13,8 @@ from nia.findings.terms import enrichment, is_broad
 from nia.infer import Samples
 
 _HUBS = 3
+_LONGEST_PAIR = 45  # letters in two terms that share a label
+_PARTLY = 0.25  # of the annotated members; a label for fewer says so
 _ENOUGH_ROWS = 5000  # to find a module's first component
 
 
@@ -69,8 +71,18 @@ def first_components(z: Floats, count: int) -> tuple[Floats, Floats]:
 
 
 def _best_terms(enriched: pd.DataFrame) -> dict[int, tuple[str, float]]:
-    """The most significant term. One as broad as 'Lipid' is the last resort."""
+    """The most significant term, and the next of its kind if it leaves most members out.
+
+    One as broad as 'Lipid' is the last resort.
+    """
     passing = enriched[enriched["q"] <= LEVEL]
     ranked = passing.assign(broad=passing["annotation"].map(is_broad)).sort_values(["broad", "p"])
-    best = ranked.drop_duplicates("module")
-    return dict(zip(best["module"], zip(best["term"], best["q"], strict=True), strict=True))
+    best = {}
+    for _, rows in ranked.groupby("module"):
+        first = rows.iloc[0]
+        rows = rows[rows["annotation"] == first["annotation"]].head(2)
+        if first["share"] > 0.5 or rows["term"].str.len().sum() > _LONGEST_PAIR:
+            rows = rows.head(1)
+        hedge = "partly " if rows["share"].sum() < _PARTLY else ""
+        best[first["module"]] = hedge + " + ".join(rows["term"]), first["q"]
+    return best

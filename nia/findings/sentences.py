@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from nia.compare.listings import LEVEL
+from nia.compare.shifts import suffixes
 from nia.core.errors import listed
 from nia.core.messages import Message
 
@@ -53,6 +54,83 @@ def network_findings(tables: Tables) -> Iterator[str]:
                 f"{counted(len(unknowns), 'unidentified feature')}, such as {best.node}: "
                 f"{best.likely_pathway} (confidence {best.confidence:.2f})."
             )
+
+
+def comparison_findings(tables: Tables, metrics: Mapping[str, float]) -> Iterator[str]:
+    names = tuple(tables["groups"]["group"])
+    nodes, modules = tables["nodes"], tables["module_changes"]
+    between = f"{', '.join(names[:-1])} and {names[-1]}"
+    verdict = "differ" if metrics["p_value"] <= LEVEL else "do not differ significantly"
+    text = f"The networks of {between} {verdict} (p = {metrics['p_value']:.2g})."
+    for best in tables["edge_changes"].head(min(1, int(metrics["n_changed_edges"]))).itertuples():
+        text += (
+            f" {counted(int(metrics['n_changed_edges']), 'pair')} changed (q ≤ {LEVEL}), most of "
+            f"all {best.source} with {best.target}, which is strongest in {best.strongest_in}."
+        )
+    yield text
+    rewired = nodes[nodes["connectivity_q"] <= LEVEL].sort_values("connectivity_p", kind="stable")
+    changed = [_module(row) for row in modules[modules["q"] <= LEVEL].itertuples()]
+    if len(rewired):
+        yield (
+            f"Connections changed for {len(rewired):,} of {len(nodes):,} features (q ≤ {LEVEL}): "
+            f"{listed(rewired['node'], _NAMED)}."
+        )
+    if changed:
+        yield (
+            f"The wiring changed inside {len(changed)} of {counted(len(modules), 'module')} "
+            f"(q ≤ {LEVEL}): {listed(changed, _NAMED)}."
+        )
+    for name, suffix in suffixes(names).items():
+        yield from _of_levels(nodes, modules, suffix, f"in {name} than in {names[0]}")
+    yield from tables["reaction_search"]["finding"] if metrics.get("n_changed_ratios") else ()
+
+
+def score_findings(metrics: Mapping[str, float]) -> Iterator[str]:
+    """How the network fared against a reference, if it had one."""
+    if {"aupr", "aupr_chance", "precision", "recall"} <= metrics.keys():
+        text = (
+            f"Against the reference, the ranking of pairs has an AUPR of {metrics['aupr']:.2g}, "
+            f"where chance gives {metrics['aupr_chance']:.2g}."
+        )
+        if metrics["recall"] > 0:
+            text += (
+                f" At the cutoff, precision is {metrics['precision']:.0%} and recall is "
+                f"{metrics['recall']:.0%}."
+            )
+        yield text
+
+
+def _of_levels(
+    nodes: pd.DataFrame, modules: pd.DataFrame, suffix: str, where: str
+) -> Iterator[str]:
+    effect, p, q = (f"level_{name}{suffix}" for name in ("effect", "p", "q"))
+    if nodes[p].isna().all():
+        return
+    features = nodes[nodes[q] <= LEVEL].sort_values(p, kind="stable")
+    if features.empty:
+        yield f"No feature is significantly higher or lower {where}."
+    else:
+        up, down = features["node"][features[effect] > 0], features["node"][features[effect] < 0]
+        yield (
+            f"Of {len(nodes):,} features, {_led(up, 'higher')} and {_led(down, 'lower')} {where} "
+            f"(q ≤ {LEVEL})."
+        )
+    shifted = modules[modules[q] <= LEVEL].sort_values(p, kind="stable")
+    moves = [
+        f"{_module(row)} is {'higher' if size > 0 else 'lower'}"
+        for row, size in zip(shifted.itertuples(), shifted[effect], strict=True)
+    ]
+    if moves:
+        yield (
+            f"Levels shift in {len(moves)} of {counted(len(modules), 'module')}. Most clearly, "
+            f"{'; '.join(moves[:_NAMED])} {where}."
+        )
+
+
+def _led(names: pd.Series, how: str) -> str:
+    if names.empty:
+        return f"none is {how}"
+    return f"{len(names):,} {'is' if len(names) == 1 else 'are'} {how} ({listed(names, _NAMED)})"
 
 
 def _of_trait(trait: str, modules: pd.DataFrame, features: pd.DataFrame) -> str:

@@ -11,12 +11,19 @@ from nia.core.dataset import Dataset
 from nia.findings.levels import tested_q
 from nia.knowledge.identifiers import UNANNOTATED, plain
 from nia.knowledge.identity import Identity
+from nia.knowledge.lipids import Lipid
 
 PATHWAY, CLASS, CHAIN = "built-in pathway", "built-in class", "built-in chain"
 _GROUPING = re.compile(
     r".*(pathway|class|category|family|ontology|subsystem|geneset|process|function|complex)"
     r"(s|es|name)?"
 )
+_SPELT_OUT = {
+    "CAR": "Acylcarnitines",
+    "FA": "Fatty acids",
+    "SPB": "Sphingoid bases",
+    "SPBP": "Sphingoid base phosphates",
+}
 _BROAD = re.compile(r"super.*|.*category")
 
 
@@ -51,11 +58,12 @@ def enrichment(modules: pd.Series, terms: pd.DataFrame) -> pd.DataFrame:
         table = found.reindex(pairs, fill_value=0).rename("n_members").reset_index()
         table = table.assign(annotation=annotation, n_measured=table["term"].map(sizes), p=1.0)
         some = table[table["n_members"] > 1]
+        table["share"] = table["n_members"] / table["module"].map(drawn)
         counts = rows["compound"].nunique(), some["n_measured"], some["module"].map(drawn)
         if len(some):
             table.loc[some.index, "p"] = stats.hypergeom.sf(some["n_members"] - 1, *counts)
         tables += [table] if len(table) else []
-    columns = ["module", "annotation", "term", "n_members", "n_measured", "p", "q"]
+    columns = ["module", "annotation", "term", "n_members", "n_measured", "share", "p", "q"]
     if not tables:
         return pd.DataFrame(columns=columns)
     table = pd.concat(tables)
@@ -77,6 +85,15 @@ def _built_in(identities: Mapping[str, Identity]) -> Iterator[tuple[str, str, st
         if identity.compound or identity.glycan:  # a lipid's pathway only repeats its class
             yield from ((node, PATHWAY, pathway) for pathway in identity.pathways)
         if lipid := identity.lipid:
-            yield node, CLASS, lipid.kind
+            yield node, CLASS, _SPELT_OUT.get(lipid.kind, lipid.kind)
+            yield node, CHAIN, _chain_kind(lipid)
             for chain in lipid.chains:
                 yield node, CHAIN, f"{chain.carbons}:{chain.bonds} chains"
+
+
+def _chain_kind(lipid: Lipid) -> str:
+    if lipid.ether:
+        return "Ether lipids"
+    if lipid.total.carbons % 2:
+        return "Odd-chain lipids"
+    return "Polyunsaturated lipids" if lipid.total.bonds > 3 else "Lipids of 0 to 3 double bonds"

@@ -57,7 +57,7 @@ class Trait:
             f"A trait in `task.traits` needs numbers or 2 to {_MOST_LEVELS} categories of at least "
             f"{SMALLEST_GROUP} samples each, but '{name}' has {labels.nunique()}.",
         )
-        names, rows = _levels(labels, name, []), labels.notna().to_numpy()
+        names, rows = _levels(labels.sort_values(), name, []), labels.notna().to_numpy()
         terms = np.column_stack([labels[rows] == level for level in names[1:]])
         return cls(name, rows, terms.astype(np.float64), names)
 

@@ -28,7 +28,10 @@ def unknowns(
     identities: Mapping[str, Identity],
 ) -> pd.DataFrame | None:
     """A row for each feature that is neither recognised nor annotated, the surest guess first."""
-    known = {*terms["node"], *(name for name, identity in identities.items() if identity.key)}
+    known = {
+        *terms["node"],
+        *(name for name, identity in identities.items() if identity.matched_by),
+    }
     names = [name for name in samples.names if name not in known]
     if not known or not names:
         return None
@@ -80,12 +83,9 @@ def guesses(
 
 def _votes(r: Floats, score: Floats) -> Floats:
     """The closest features count most: those that correlate positively and that the NIA joins."""
-    weight = (np.maximum(r, 0) * np.maximum(score, 0)) ** POWER
+    weight = np.maximum(r, 0) * np.maximum(score, 0)
     least = np.sort(weight, axis=1)[:, -_VOTERS, None]
     return np.where(weight >= least, weight, 0)
-
-
-POWER = 1.0
 
 
 def _calibrated(evidence: Floats, right: Bools) -> Floats:

@@ -1,0 +1,87 @@
+"""A comparison for each feature and module: in level, and in connectivity."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from nia.analysis.interpret import MODULES, identities_of
+from nia.analysis.network_tables import DENSE, _modules, identified
+from nia.analysis.result import Result
+from nia.compare import Groups, Rewiring
+from nia.compare.groups import _labels
+from nia.compare.listings import with_tests
+from nia.compare.shifts import level_shifts
+from nia.core.arrays import to_matrix
+from nia.core.notes import Note
+from nia.findings.levels import Levels
+from nia.findings.modules import Modules
+from nia.findings.overview import sample_table
+from nia.findings.terms import terms_of
+from nia.findings.traits import CITATION
+from nia.knowledge.identity import Identity
+from nia.study import Study
+
+_METHOD = Note(
+    method="Modules came from the network of all groups together. Levels of features and of module "
+    "scores were compared by regression with robust standard errors (Bell and McCaffrey 2002). "
+    "Connectivity was tested on the same permutations as the pairs, by summing over the pairs of "
+    "each feature and within each module.",
+    citations=(CITATION,),
+)
+_OWN_LOGS = Note(
+    "The values came as logs, which fold changes take to be to base 2. For natural logs multiply "
+    "them by 1.44, and for base 10 by 3.32; the tests are unaffected."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """Modules are found without regard to the labels, so that testing them is fair."""
+
+    study: Study
+    groups: Groups
+    modules: Modules
+    identities: dict[str, Identity]
+
+    @classmethod
+    def of(cls, study: Study, groups: Groups) -> Self:
+        pooled = groups.levelled(study.method, study.seed)
+        keep = replace(study, metrics=()).run(pooled, "pooled").selection.keep
+        edges = np.flatnonzero(keep) if keep.sum() <= DENSE else np.empty(0, np.int64)
+        identities = identities_of(study.data)
+        terms = terms_of(study.data, identities)
+        numbers, degrees = _modules(edges, pooled.p, study.seed), to_matrix(keep).sum(axis=1)
+        return cls(study, groups, Modules.of(pooled, numbers, degrees, terms), identities)
+
+    def added_to(self, result: Result, test: Rewiring, column: str) -> Result:
+        """`column` holds the groups."""
+        groups, modules, tables = self.groups, self.modules, dict(result.tables)
+        data = self.study.data
+        data = data.take(_labels(data.samples[column]).isin(groups.names).to_numpy())
+        levels = Levels.of(data)
+        of_features, of_modules = level_shifts(groups, levels, modules)
+        nodes = pd.DataFrame({"node": groups.samples.names, "module": modules.numbers})
+        nodes = nodes.assign(module_label=nodes["module"].map(modules.labels)).join(of_features)
+        for name in groups.names:
+            edges = tables["group_edges"][tables["group_edges"]["group"] == name]
+            ends = pd.concat([edges["source"], edges["target"]]).value_counts()
+            nodes[f"degree_{name}"] = ends.reindex(nodes["node"], fill_value=0).to_numpy()
+        nodes = nodes.assign(connectivity_p=test.features.p, connectivity_q=test.features.q)
+        clashes = {name: f"{name}_annotation" for name in nodes if name in data.features}
+        nodes = nodes.join(data.features.rename(columns=clashes), on="node")
+        tables["nodes"] = identified(nodes, self.identities)
+        changes = modules.table[["module", "label", "n_features"]].assign(**vars(test.modules))
+        changes = changes.join(of_modules).join(modules.table[["hubs", "members"]])
+        tables["module_changes"] = changes.sort_values(
+            ["p", "statistic"], ascending=[True, False], ignore_index=True
+        )
+        tables["module_enrichment"] = modules.enrichment
+        if "edges" in tables:
+            tables["edges"] = with_tests(tables["edges"], groups, test, self.study.method.signed)
+        private = {"samples": sample_table(data, levels, modules, column)}
+        notes = [*result.notes, MODULES, _METHOD]
+        if (data.scales == "log").any() and not any("log2" in note.method for note in data.notes):
+            notes.append(_OWN_LOGS)
+        return replace(result, tables=tables, notes=notes, private=private)
