@@ -14,7 +14,7 @@ from rich.table import Table
 
 from nia.core.errors import listed
 from runner.results.ranking import main_metrics, objectives, ranked
-from runner.results.record import Record
+from runner.results.record import PRIVATE, Record
 
 if TYPE_CHECKING:
     from runner.execute.job import Ending
@@ -120,6 +120,8 @@ class Display:
         if "report.html" in record.files:
             self.say(f"Results: {short(record.folder)}")
             self.say(f"Report:  {short(record.folder / 'report.html')}")
+            if (samples := record.folder / PRIVATE / "samples.html").exists():
+                self.say(f"Samples: {short(samples)} (stays on this machine)")
             if mlflow_command:
                 self.say(f"MLflow:  {mlflow_command}")
 
@@ -137,6 +139,11 @@ class Display:
             ]
             title = _title(record.name, record.simulated)
             self.table([title, "mean", "sd"] if spread else [title, "value"], rows, labels=1)
+        if (findings := record.table("findings")) is not None:
+            said = {note.text for note in record.notes}
+            for finding in findings["finding"]:
+                if finding not in said:
+                    self.say(finding)
 
     def _sweep(self, record: Record) -> None:
         done = [(job, job.metrics) for job in record.jobs if job.state == "done"]

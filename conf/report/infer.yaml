@@ -1,6 +1,95 @@
-# One network: an explorer, the scores and the cutoff, hubs, modules and the best edges.
+# One network: its modules and their traits, an explorer, the best edges, and views of the samples.
 figures:
-  explorer: {kind: explorer, title: The network, table: edges, scope: run, order: 10, optional: true}
+  network:
+    kind: network
+    title: Modules and hubs
+    caption: Each tile is a module, with its hubs named. Edges between modules are faint.
+    table: edges
+    width: score
+    nodes: nodes
+    node_group: module
+    node_colour: module
+    node_size: n_edges
+    n_labels: 50
+    scope: run
+    order: 10
+    optional: true
+  module_traits:
+    kind: heatmap
+    title: Modules and traits
+    caption: >-
+      The change in a module's score, in standard deviations, for a category against its baseline or
+      for one standard deviation of a number. Beyond 30 modules, those with the smallest q are shown.
+      All are in module_traits.csv.
+    table: module_traits
+    where: {module_rank: {max: 30}}
+    sort: module
+    x: trait_name
+    y: module_name
+    colour: effect
+    centred: true
+    stars: q
+    scope: run
+    order: 11
+    optional: true
+  feature_traits:
+    kind: volcano
+    title: Features and traits
+    caption: Effects are in standard deviations. All are in feature_traits.csv.
+    table: feature_traits
+    x: effect
+    y: p
+    label: node
+    n_labels: 8
+    facet: trait_name
+    max_panels: 6
+    free: true
+    scope: run
+    order: 12
+    optional: true
+  modules:
+    kind: table
+    title: Modules
+    caption: Louvain communities, largest first. All, with their members, are in modules.csv.
+    table: modules
+    top: 30
+    show: [module, label, q, n_features, stability, hubs]
+    names: {q: q of the label}
+    scope: run
+    order: 13
+    optional: true
+  explorer: {kind: explorer, title: Explore the network, table: edges, scope: run, order: 14, optional: true}
+  agreed:
+    kind: statement
+    table: agreement_summary
+    text: >-
+      Of the {n_edges} edges in any of the {n_networks} networks, {n_in_all} are in all of them and
+      {n_in_one} in one only.
+    scope: sweep
+    order: 5
+    optional: true
+  agreement:
+    kind: heatmap
+    title: Agreement between the networks
+    caption: Shared edges as a share of the edges in either network. The counts are in agreement.csv.
+    table: agreement
+    x: first
+    y: second
+    colour: jaccard
+    names: {jaccard: Jaccard index}
+    scope: sweep
+    order: 6
+    optional: true
+  robust_edges:
+    kind: table
+    title: The most robust edges
+    caption: Those in most networks, then by mean rank. All are in robust_edges.csv.
+    table: robust_edges
+    show: [source, target, n_networks, mean_rank, found_by]
+    names: {n_networks: Networks}
+    scope: sweep
+    order: 7
+    optional: true
   outcomes:
     kind: line
     title: Networks compared
@@ -19,7 +108,7 @@ figures:
     y: pairs
     y_scale: log
     marks: [{table: metrics, x: cutoff, label: cutoff}]
-    order: 20
+    order: 70
     optional: true
   overlap_by_edges: &overlap
     kind: line
@@ -61,6 +150,7 @@ figures:
     title: The best edges
     caption: All are in edges.csv and network.graphml.
     table: edges
+    show: [source, target, score, weight, q, stability, in_prior, in_reference, explanation, detail, enzyme]
     scope: run
     order: 50
     optional: true
@@ -72,29 +162,72 @@ figures:
     where: {n_edges: {min: 1}}
     sort: [-n_edges, -pagerank]
     top: 10
-    show: [node, n_edges, module, pagerank, betweenness]
+    show: [node, n_edges, module, module_label, pagerank, betweenness]
     names: {node: Feature}
     scope: run
     order: 60
     optional: true
-  modules:
+  unknowns:
     kind: table
-    title: Modules
-    caption: Louvain communities, largest first, with their members from most edges to fewest.
-    table: modules
-    show: [module, n_features, members]
+    title: Unidentified features
+    caption: What their neighbours suggest, most confident first. All are in unknowns.csv.
+    table: unknowns
+    sort: -confidence
+    top: 10
+    names: {node: Feature}
     scope: run
-    order: 70
+    order: 61
     optional: true
-  network:
-    kind: network
-    title: Modules and hubs
-    table: edges
-    width: score
-    nodes: nodes
-    node_colour: module
-    node_size: n_edges
-    n_labels: 25
-    scope: run
+  # These show single samples, so they go to sample_level/samples.html and never to MLflow.
+  pca:
+    kind: scatter
+    title: The samples' first two principal components
+    caption: Outliers are named.
+    table: samples
+    sort: -outlier
+    x: pc1
+    y: pc2
+    colour: group
+    label: outlier_name
+    private: true
     order: 80
+    optional: true
+  outliers:
+    kind: table
+    title: Outliers
+    table: samples
+    where: {outlier: true}
+    top: 100
+    show: [sample, group, pc1, pc2, missing]
+    names: {missing: Share missing}
+    private: true
+    order: 81
+    optional: true
+  missing:
+    kind: bar
+    title: The samples with most missing values
+    table: samples
+    where: {missing: {above: 0}}
+    sort: -missing
+    top: 20
+    x: sample
+    y: missing
+    colour: group
+    names: {missing: Share of values missing}
+    private: true
+    order: 82
+    optional: true
+  module_scores:
+    kind: heatmap
+    title: Module scores
+    caption: >-
+      The 30 largest modules at most, in standard deviations up to 3. Samples are in the order of their group
+      and first principal component. All scores are in samples.csv.
+    table: module_scores
+    x: sample_name
+    y: module_name
+    colour: score
+    centred: true
+    private: true
+    order: 83
     optional: true

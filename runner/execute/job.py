@@ -22,7 +22,7 @@ from runner.config.recipe import Recipe
 from runner.report import write_report
 from runner.results.folders import stored
 from runner.results.privacy import SAMPLE_NOTES, SampleIds
-from runner.results.record import DATASET, Record, State, atomic, write_table, write_text
+from runner.results.record import DATASET, PRIVATE, Record, State, atomic, write_table, write_text
 
 ERROR = "error.txt"  # stays local, since a message may quote a sample's id or value
 _DRAWING = Path(__file__).parents[1] / "report"
@@ -128,6 +128,7 @@ class Job:
         names = [name for name in earlier.files if not name.startswith(("report.", "figures/"))]
         self._start_folder(names)
         private = [SAMPLE_NOTES] if (earlier.folder / SAMPLE_NOTES).exists() else []
+        private += [f"{PRIVATE}/{path.name}" for path in earlier.private_tables().values()]
         for name in names + private:
             with atomic(self.record.folder / name) as partial:
                 shutil.copyfile(earlier.folder / name, partial)
@@ -140,6 +141,7 @@ class Job:
         if earlier := stored(folder):
             for leftover in [*earlier.files, ERROR, *(p.name for p in folder.glob(".*.partial"))]:
                 (folder / leftover).unlink(missing_ok=True)
+            shutil.rmtree(folder / PRIVATE, ignore_errors=True)
         for name in names:
             require(
                 not (folder / name).exists(),
@@ -159,6 +161,8 @@ class Job:
         write_text(folder / DATASET, json.dumps(self.dataset, indent=1, ensure_ascii=False) + "\n")
         for name, table in tables.items():
             record.text_columns[name] = write_table(folder / f"{name}.csv", table)
+        for name, table in result.private.items():
+            write_table(folder / PRIVATE / f"{name}.csv", table)
         if has_network:
             with atomic(folder / "network.graphml") as partial:
                 write_graphml(partial, tables["nodes"], tables["edges"], record.simulated)

@@ -8,9 +8,10 @@ import pandas as pd
 
 from runner.report.grammar import Statement, Table
 from runner.report.tables import Absent, Tables, groups, need
-from runner.report.wording import Names, fields, fill, is_missing, pretty, text
+from runner.report.wording import Names, cell, fields, fill, is_missing, pretty, text
 
 MAX_ROWS = 300
+MAX_LETTERS, MAX_ITEMS = 160, 6  # of a cell that lists names
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Grid:
         cells = typed.astype(object).where(typed.notna(), None).to_numpy().tolist()
         return cls(
             [names.column(column) for column in rows],
-            [dtype.kind in "fiu" for dtype in rows.dtypes],
-            [[_cell(value, names) for value in row] for row in cells],
+            [dtype.kind in "fiu" for dtype in rows.infer_objects().dtypes],
+            [[_cell(c, v, names) for c, v in zip(rows, row, strict=True)] for row in cells],
         )
 
 
@@ -46,9 +47,13 @@ class Block:
     graph: dict[str, Any] | None = None
 
 
-def _cell(value: object, names: Names) -> str:
-    is_word = isinstance(value, str | bool)
-    return names.declared.get(text(value), pretty(value)) if is_word else pretty(value)
+def _cell(column: str, value: object, names: Names) -> str:
+    if not isinstance(value, str | bool):
+        return cell(column, value)
+    words = names.declared.get(text(value), pretty(value))
+    if len(words) > MAX_LETTERS and len(items := words.split("; ")) > MAX_ITEMS:
+        return f"{'; '.join(items[:MAX_ITEMS])} and {len(items) - MAX_ITEMS} more"
+    return words
 
 
 def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
@@ -65,10 +70,7 @@ def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
 
 
 def table(spec: Table, rows: pd.DataFrame, tables: Tables) -> Block:
-    added = {*tables.options, *(f"{name}_option" for name in tables.options), "n_samples"}
-    shown = (
-        [c for c in spec.show if c in rows] if spec.show else [c for c in rows if c not in added]
-    )
+    shown = [c for c in spec.show or rows if c in rows and (spec.show or c not in tables.added)]
     if not shown:
         raise Absent(f"its table has none of the columns {', '.join(spec.show)}")
     settings = [c for c in tables.swept_in(rows) if c not in tables.options_among(rows, shown)]

@@ -25,7 +25,7 @@ from runner.report.tables import Tables, groups, is_amount, need
 from runner.report.wording import Names, shorten, text, tick
 
 MANY = 2000  # points or edges beyond this go into an SVG as a bitmap, to keep the report small
-MAX_LEGEND = 24  # entries for one column of the table
+MAX_LEGEND = 32  # entries for one column of the table
 LETTER = 0.068  # inches, for the room that text will need
 
 
@@ -65,14 +65,16 @@ class Canvas:
     def palette(self, cells: pd.Series, smooth: bool = False, **look: Any) -> Palette:
         """Colours for a column, entered in the legend as lines or markers with this `look`."""
         column = str(cells.name)
-        every = self.tables.options.get(column, pd.Series()).dropna()
-        palette = Palette(cells, self.spec.colours, every, smooth, self.spec.ordered)
+        spec, every = self.spec, self.tables.every(cells)
+        palette = Palette(cells, spec.colours, every, smooth, spec.ordered, spec.centred)
         if palette.gradient:
             self._gradients[self.names.column(column)] = palette.gradient
         elif look and len(palette.levels) <= MAX_LEGEND:
-            for value in [*palette.levels, None] if cells.isna().any() else palette.levels:
+            for value in palette.levels:
                 own = {"marker": palette.marker(value), "linestyle": palette.dashes(value)}
                 self.key(self.names.value(value), column, color=palette.colour(value), **own | look)
+            for label, colour in palette.remainder.items():
+                self.key(label, column, color=colour, **look)
         return palette
 
     def dashes(self, column: str | None) -> dict[str, Any]:
@@ -89,8 +91,13 @@ class Canvas:
         handle = Line2D([], [], color=look.pop("color", INK), **look)
         return self._legend.setdefault(column, {}).setdefault(label, handle)
 
-    def panels(self, ys: list[str], size: tuple[float, float], margin: float = 0) -> list[Panel]:
-        """One panel for each facet and each of `ys`. `margin` is room for long tick labels."""
+    def panels(
+        self, ys: list[str], size: tuple[float, float], margin: float = 0, exact: bool = False
+    ) -> list[Panel]:
+        """One panel for each facet and each of `ys`. `margin` is room for long tick labels.
+
+        Few panels are drawn larger than `size`, unless it is `exact`.
+        """
         rows = self.rows
         if self.facets and all(is_amount(rows[column]) for column in self.facets):
             rows = rows.sort_values(self.facets, kind="stable")
@@ -108,7 +115,7 @@ class Canvas:
         wider, taller = ({1: (1.8, 1.45), 2: (1.25, 1.1)} if not margin else {}).get(
             columns, (1, 1)
         )
-        width, height = self.spec.size or (size[0] * wider, size[1] * taller)
+        width, height = self.spec.size or (size if exact else (size[0] * wider, size[1] * taller))
         self.figure.set_size_inches(columns * (width + margin), lines * height + 0.15)
         grid = self.figure.add_gridspec(lines, columns)
         panels: list[Panel] = []

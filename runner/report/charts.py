@@ -1,16 +1,20 @@
 """Scatter plots, histograms and heatmaps."""
 
+from textwrap import wrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axis import Axis
 
 from runner.report.axes import Marks, present, set_axis, share
-from runner.report.canvas import MANY, Canvas
+from runner.report.canvas import LETTER, MANY, Canvas
 from runner.report.grammar import Heatmap, Histogram, Scatter
 from runner.report.labels import Label
 from runner.report.palette import BLUE, GREY, Look, levels, scaled
 from runner.report.tables import Absent, groups, is_amount, need, need_amounts
 from runner.report.wording import fields, fill, pretty, shorten
+
+STARS = (0.05, 0.01, 0.001)
 
 
 def scatter(canvas: Canvas, spec: Scatter) -> None:
@@ -62,7 +66,7 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
         axes.grid()
         if template and len(points):
             canvas.labels[axes] = [
-                Label(row[spec.x], row[panel.y], fill(template, row) * (i < spec.n_labels))
+                Label(row[spec.x], row[panel.y], fill(template, row) if i < spec.n_labels else "")
                 for i, row in enumerate(points.head(MANY).to_dict("records"))
             ]
     share(panels, "x", spec)
@@ -125,26 +129,41 @@ def heatmap(canvas: Canvas, spec: Heatmap) -> None:
     means = rows.groupby(list(dict.fromkeys(cells)))[spec.colour].mean()
     gradient = canvas.palette(means.astype(float), smooth=True).gradient
     spaced = {c: is_amount(rows[c]) and bool(spec.marks or rows[c].nunique() > 15) for c in (x, y)}
-    size = (
-        3.4 if spaced[x] else max(2.4, 0.5 * min(rows[x].nunique(), 30) + 0.6),
-        2.8 if spaced[y] else 1.1 + 0.24 * min(rows[y].nunique(), 60),
-    )
+    across, down = rows[x].nunique(), rows[y].nunique()
+    wide = max(2.4, (0.7 if spec.stars else 0.5) * across + 0.6) if across <= 30 else 8
+    size = 3.4 if spaced[x] else wide, 2.8 if spaced[y] else 1.3 + 0.24 * min(down, 60)
     marks = Marks(canvas, spec)
-    for panel in canvas.panels([y], size, margin=0 if spaced[y] else 1):
+    longest = max(len(shorten(names.value(value), 50)) for value in rows[y].unique())
+    need_amounts(rows, [spec.stars])
+    if spec.stars:
+        name = names.column(spec.stars)
+        canvas.remarks.append(
+            ", ".join(f"{'*' * n} {name} ≤ {p}" for n, p in enumerate(STARS, 1)) + "."
+        )
+    for panel in canvas.panels([y], size, margin=0 if spaced[y] else max(1, LETTER * longest)):
         axes = panel.axes
         at = {c: levels(panel.rows[c]) for c in (x, y)}
-        grid = panel.rows.groupby([y, x])[spec.colour].mean().unstack().reindex(at[y])[at[x]]
+        grid, tests = (
+            panel.rows.groupby([y, x])[column].mean().unstack().reindex(at[y], columns=at[x])
+            for column in (spec.colour, spec.stars or spec.colour)
+        )
         bounds = [
             cell_edges(np.array(at[c], float)) if spaced[c] else np.arange(len(at[c]) + 1) - 0.5
             for c in (x, y)
         ]
         shading: Look = {"cmap": gradient.cmap, "norm": gradient.norm} if gradient else {}
         mesh = axes.pcolormesh(*bounds, grid.to_numpy(dtype=float), rasterized=True, **shading)
-        if grid.size <= 200 and not (spaced[x] or spaced[y]):
+        has_room = grid.size <= 200 and grid.shape[1] <= 30
+        if (has_room or spec.stars) and not (spaced[x] or spaced[y]):
             for (i, j), value in np.ndenumerate(grid.to_numpy(dtype=float)):
+                said = pretty(value) if has_room else ""
+                if spec.stars:
+                    stars = "".join("*" for level in STARS if tests.iat[i, j] <= level)
+                    said = f"{value:.2f}{stars}".replace("-", "−") if said else stars
                 is_dark = np.dot(mesh.cmap(mesh.norm(value))[:3], [0.3, 0.59, 0.11]) < 0.55
+                said = said if np.isfinite(value) else ""
                 ink = "white" if is_dark else "black"
-                axes.text(j, i, pretty(value), ha="center", va="center", fontsize=8, color=ink)
+                axes.text(j, i, said, ha="center", va="center", fontsize=8, color=ink)
         marks.draw(panel)
         for axis, column, scale, limits in [
             (axes.xaxis, x, spec.x_scale, spec.x_range),
@@ -160,10 +179,15 @@ def heatmap(canvas: Canvas, spec: Heatmap) -> None:
 
 
 def _set_categories(axis: Axis, values: pd.Series, canvas: Canvas) -> None:
-    labels = [shorten(canvas.names.value(value)) for value in values]
-    slanted = axis is axis.axes.xaxis and max(map(len, labels)) > 6
+    labels = [shorten(canvas.names.value(value), 50) for value in values]
+    slanted = False
+    if axis is axis.axes.xaxis:
+        room = max(6, 34 // len(labels))  # letters
+        wrapped = [wrap(label, room, break_long_words=False) for label in labels]
+        slanted = any(len(lines) > 3 or max(map(len, lines), default=0) > room for lines in wrapped)
+        labels = labels if slanted else ["\n".join(lines) for lines in wrapped]
     look: Look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    step = len(labels) // 61 + 1
+    step = len(labels) // (31 if axis is axis.axes.xaxis else 61) + 1
     axis.set_ticks(range(0, len(labels), step), labels[::step], **look)
     axis.set_tick_params(length=0)
     if is_amount(values):

@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib.style
 import pandas as pd
 
-from runner.report import charts, means, network
+from runner.report import charts, means, network, volcano
 from runner.report.blocks import Block
 from runner.report.canvas import Canvas
 from runner.report.palette import INK
@@ -20,6 +20,7 @@ PAINTERS: dict[str, Callable[[Canvas, Any], None]] = {
     "scatter": charts.scatter,
     "histogram": charts.histogram,
     "heatmap": charts.heatmap,
+    "volcano": volcano.volcano,
     "network": network.network,
 }
 STYLE: dict[Any, Any] = {

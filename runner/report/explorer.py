@@ -1,4 +1,4 @@
-"""The elements of the interactive network, which assets/explorer.js hands to Cytoscape.js."""
+"""The data of the interactive network, which assets/explorer.js hands to Cytoscape.js."""
 
 from typing import Any
 
@@ -8,70 +8,113 @@ import pandas as pd
 from runner.report.blocks import Block
 from runner.report.grammar import Explorer
 from runner.report.layout import layout, pairs
-from runner.report.palette import Palette, scaled
-from runner.report.tables import Absent, Tables, matching, need
-from runner.report.wording import CENTRALITIES, Names, shorten
+from runner.report.palette import GREY, NEGATIVE, POSITIVE, Palette, scaled
+from runner.report.tables import Absent, Tables, is_amount, matching, need
+from runner.report.tiles import Tile, page_size, tiled
+from runner.report.wording import Names, cell, pretty, printable, shorten, text
 
 EDGE_PIXELS = 70
-POSITIVE, NEGATIVE = "#8d97a5", "#e07070"
+FEW = 24  # a column of text with more values is a colouring only if some of them repeat
+_EXPLAINING = ["explanation", "detail", "enzyme", "change"]
+Json = dict[str, Any]
 
 
 def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
     need(edges, ["source", "target"])
     if tables.unshown(edges, []):
         raise Absent("an explorer shows one job's network; choose the job with `where`")
-    total, edges = len(edges), edges.head(spec.max_edges)
-    places = layout(pairs(edges)) * [EDGE_PIXELS, -EDGE_PIXELS]
-    described = tables.get(spec.nodes)
-    nodes = pd.DataFrame(index=places.index)
-    if described is not None and "node" in described:
-        job = {column: edges[column].iloc[0] for column in tables.swept_in(edges)}
-        described = matching(described, job).drop_duplicates("node")
-        nodes = described.set_index("node").reindex(places.index)
-    names = Names(spec.names)
-    shades = nodes.get(spec.node_colour, pd.Series("", nodes.index))
+    total, edges, names = len(edges), edges.head(spec.max_edges), Names(spec.names)
+    nodes = _nodes(spec, edges, tables)
+    tiles: list[Tile] = []
+    if spec.node_group and spec.node_group in nodes:
+        places, tiles = tiled(pairs(edges), nodes, spec.node_group, page_size(len(nodes)), names)
+        radii = np.clip(90 / np.sqrt(len(nodes)), 2, 6) * np.array([0.6, 1.3])
+    else:
+        places, radii = layout(pairs(edges)) * EDGE_PIXELS, np.array([8, 18])
+    places = places.loc[nodes.index].round(1)
     degree = pd.concat([edges["source"], edges["target"]]).value_counts()[nodes.index]
-    ids = {name: f"n{i}" for i, name in enumerate(nodes.index)}
-    # The rest of the centralities would crowd out the annotations.
-    hidden = {*tables.options, "n_samples", "source", "target", *CENTRALITIES} - {"pagerank"}
-    hidden |= {f"{name}_{end}" for name in CENTRALITIES for end in ("reference", "error")}
-
-    def facts(rows: pd.DataFrame) -> list[list[str]]:
-        shown = rows[[column for column in rows if column not in hidden][:12]]
-        return [
-            [f"{names.column(c)}: {shorten(names.value(v), 90)}" for c, v in cells if pd.notna(v)]
-            for cells in (zip(shown, row, strict=True) for row in shown.to_numpy(dtype=object))
-        ]
-
-    graph: dict[str, list[dict[str, Any]]] = {"nodes": [], "edges": []}
-    for name, place, colour, size, about in zip(
-        nodes.index,
-        places.round(1).to_dict("records"),
-        Palette(shades).of(shades),
-        scaled(np.sqrt(degree), 16, 36),
-        facts(nodes),
-        strict=True,
-    ):
-        data = {"id": ids[name], "name": name, "label": shorten(name), "colour": colour}
-        graph["nodes"].append({"data": data | {"size": size, "facts": about}, "position": place})
     ones = pd.Series(1.0, edges.index)
+    scores = edges.get("score", ones).astype(float).replace([np.inf, -np.inf], np.nan)
     negative = edges.get("weight", ones) < 0
-    widths = scaled(edges.get("score", ones), 1.6, 5)
-    novel = edges.get("in_prior", ones).eq(False)
-    for (source, target), minus, is_new, width, about in zip(
-        pairs(edges), negative, novel, widths, facts(edges), strict=True
-    ):
-        data = {"source": ids[source], "target": ids[target], "name": f"{source} – {target}"}
-        look = {"colour": NEGATIVE if minus else POSITIVE, "width": width, "facts": about}
-        graph["edges"].append({"data": data | look, "classes": "novel" if is_new else ""})
-
-    remarks = ["Scroll to zoom, drag to move, and hover for details."]
-    if spec.node_colour in nodes:
-        remarks.append(f"Node colour: {names.column(spec.node_colour).lower()}.")
-    if negative.any():
-        remarks.append("Red edges are negative associations.")
-    if novel.any():
-        remarks.append("Dashed edges are not in the prior.")
+    hidden = {*tables.added, "source", "target"}
+    node_facts = nodes[[column for column in nodes if column not in hidden]]
+    ordered = dict.fromkeys([*(column for column in _EXPLAINING if column in edges), *edges])
+    edge_facts = edges[[column for column in ordered if column not in hidden]]
+    by_sign = {"name": "Sign" if "weight" in edges else "Nothing"}
+    signs = {"positive": POSITIVE, "negative": NEGATIVE} if "weight" in edges else {}
+    graph = {
+        "origin": tables.origin,
+        "nodes": {
+            "name": [printable(name) for name in nodes.index],
+            "label": [shorten(name, 28) for name in nodes.index],
+            "x": places["x"].tolist(),
+            "y": (-places["y"]).tolist(),
+            "size": scaled(np.sqrt(degree), *(2 * radii)).tolist(),
+            "facts": _facts(node_facts, names),
+            "colourings": _colourings(node_facts, spec.node_colour, tables, names),
+        },
+        "edges": {
+            "source": nodes.index.get_indexer(edges["source"]).tolist(),
+            "target": nodes.index.get_indexer(edges["target"]).tolist(),
+            "score": scores.fillna(scores.max()).fillna(1).tolist(),
+            "width": scaled(scores, radii[0] / 3, radii[0]).tolist(),
+            "negative": negative.astype(int).tolist(),
+            "facts": _facts(edge_facts, names),
+            "colourings": [
+                by_sign | _coded([NEGATIVE if minus else POSITIVE for minus in negative], signs),
+                *_colourings(edge_facts, "", tables, names),
+            ],
+        },
+        "tiles": [
+            {"title": tile.title, "box": [tile.left, -tile.top, tile.width, tile.height]}
+            | {"members": nodes.index.get_indexer(tile.members).tolist()}
+            for tile in tiles
+        ],
+    }
+    remarks = ["Click a feature, an edge or a colour in the legend. After a click, scroll to zoom."]
     if total > len(edges):
         remarks.append(f"Only the first {len(edges):,} edges are drawn.")
     return Block(graph=graph, remarks=[*remarks, "Features without edges are not drawn."])
+
+
+def _nodes(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> pd.DataFrame:
+    drawn = pd.Index(sorted({*edges["source"], *edges["target"]}))
+    described = tables.get(spec.nodes)
+    if described is None or "node" not in described:
+        return pd.DataFrame(index=drawn)
+    job = {column: edges[column].iloc[0] for column in tables.swept_in(edges)}
+    return matching(described, job).drop_duplicates("node").set_index("node").reindex(drawn)
+
+
+def _facts(rows: pd.DataFrame, names: Names) -> list[tuple[str, list[str]]]:
+    """Each column's name and its cells as text."""
+    return [
+        (names.column(column), ["" if pd.isna(v) else shorten(cell(column, v), 300) for v in cells])
+        for column, cells in rows.dropna(axis="columns", how="all").items()
+    ]
+
+
+def _colourings(rows: pd.DataFrame, first: str, tables: Tables, names: Names) -> list[Json]:
+    found = []
+    for column in sorted(rows, key=lambda column: column != first):
+        cells = rows[column]
+        count = cells.nunique()
+        if not count or not (is_amount(cells) or count <= FEW or count < cells.count()):
+            continue
+        palette = Palette(cells, every=tables.every(cells), smooth=True)
+        labels = rows.get(f"{column}_label", pd.Series()).dropna().groupby(cells).first()
+        legend = {
+            printable(f"{names.value(value)} {text(labels.get(value))}"): palette.colour(value)
+            for value in palette.levels
+        } | palette.remainder
+        if palette.gradient:
+            steps = np.asarray(palette.gradient.norm.inverse(np.linspace(0, 1, 5))).round(12)
+            legend = {pretty(step): palette.colour(step) for step in steps} | legend
+        named = {"name": names.column(column), "smooth": bool(palette.gradient)}
+        found.append(named | _coded(palette.of(cells), legend))
+    return found or [{"name": "Nothing"} | _coded([GREY] * len(rows), {})]
+
+
+def _coded(colours: list[str], legend: dict[str, str]) -> Json:
+    codes, swatches = pd.factorize(pd.Series(colours))
+    return {"codes": codes.tolist(), "swatches": list(swatches), "legend": list(legend.items())}

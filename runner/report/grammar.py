@@ -118,6 +118,7 @@ class Figure(Rows):
     scope: Literal["run", "sweep", "both"] = "both"
     order: float = 0
     optional: bool = False
+    private: bool = False
     across: Several[str] = []
 
 
@@ -134,6 +135,7 @@ class Table(Figure):
 class Explorer(Figure):
     nodes: str = "nodes"
     node_colour: str = "module"
+    node_group: str = "module"
     max_edges: PositiveInt = 3000
 
 
@@ -142,6 +144,7 @@ class Drawing(Figure):
     colour: str | None = None
     colours: dict[Value, Annotated[str, AfterValidator(_colour)]] = {}
     ordered: bool = False
+    centred: bool = False
     max_panels: PositiveInt = 60
     columns: PositiveInt | None = None
     size: tuple[PositiveFloat, PositiveFloat] | None = None
@@ -155,6 +158,7 @@ class NetworkFigure(Drawing):
     nodes: Source | None = None
     node_colour: str | None = None
     node_size: str | None = None
+    node_group: str | None = None
     n_labels: Annotated[int, Field(ge=0)] = 12
     max_edges: PositiveInt = 3000
 
@@ -199,6 +203,11 @@ class Histogram(Chart):
 
 class Heatmap(Chart):
     colour: str
+    stars: str | None = None
+
+
+class Volcano(Scatter):
+    q: str = "q"
 
 
 KINDS: dict[str, type[Figure]] = {
@@ -208,6 +217,7 @@ KINDS: dict[str, type[Figure]] = {
     "scatter": Scatter,
     "histogram": Histogram,
     "heatmap": Heatmap,
+    "volcano": Volcano,
     "network": NetworkFigure,
     "explorer": Explorer,
     "table": Table,

@@ -1,4 +1,4 @@
-"""Name points so that the names cover each other, and the points, as little as they can."""
+"""Name points so that no name covers another, and as few points as can be."""
 
 from typing import NamedTuple
 
@@ -18,21 +18,26 @@ class Label(NamedTuple):
     y: float
     text: str = ""
     radius: float = 3.5  # points
+    within: tuple[float, float, float, float] | None = None  # left, bottom, right and top
 
 
 def place_labels(axes: Axes, labels: list[Label]) -> None:
-    """Greedily, in the order given. The layout of the figure must be final."""
+    """Greedily, in the order given, leaving out a name without room. The layout must be final."""
     axes.apply_aspect()
     per_point = axes.figure.dpi / 72
     centres = axes.transData.transform([(label.x, label.y) for label in labels]) / per_point
     radii = np.array([[label.radius] for label in labels])
     taken = np.hstack([centres - radii, centres + radii])
-    frame = np.array([axes.bbox.extents]) / per_point
+    written = np.reshape([text.get_window_extent().extents for text in axes.texts], (-1, 4))
+    written = written / per_point
     for label, centre in zip(labels, centres, strict=True):
         if not label.text:
             continue
+        corners = np.reshape(label.within, (2, 2)) if label.within else None
+        frame = axes.bbox.get_points() if corners is None else axes.transData.transform(corners)
+        letters = np.ptp(frame[:, 0]) / per_point / (0.53 * SIZE)
         name = axes.annotate(
-            shorten(label.text),
+            shorten(label.text, int(np.clip(letters, 14, 34))),
             (label.x, label.y),
             (0, 0),
             textcoords="offset points",
@@ -46,16 +51,24 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
         gaps = (label.radius + 1) / np.linalg.norm(SIDES, axis=1, keepdims=True)
         near = SIDES * (half + gaps)
         offsets = np.vstack([near, near + SIDES * [5, 9], near + SIDES * [10, 18]])
+        low, high = frame / per_point + [half, -half] - centre
+        offsets = np.clip(
+            offsets, np.minimum(low, (low + high) / 2), np.maximum(high, (low + high) / 2)
+        )
         boxes = np.hstack([centre + offsets - half, centre + offsets + half])
-        outside = 4 * half.prod() - _overlap(boxes, frame)
         ring = np.arange(len(offsets)) // len(SIDES)
-        best = int(np.argmin((_overlap(boxes, taken) + 2 * outside).round() + 25 * ring))
+        own = np.hstack([centre - label.radius / 2, centre + label.radius / 2])
+        blocked = _overlap(boxes, np.vstack([written, own])) > 0
+        if blocked.all():
+            name.remove()
+            continue
+        best = int(np.argmin(np.where(blocked, np.inf, _overlap(boxes, taken).round() + 25 * ring)))
         name.set_position(tuple(offsets[best]))
         if ring[best]:  # too far to be read as this point's name without a line
             tip = np.clip(centre, boxes[best, :2], boxes[best, 2:]) - centre
             line = {"arrowstyle": "-", "linewidth": 0.4, "shrinkA": 0, "color": "#626b78"}
             axes.annotate("", name.xy, tuple(tip), textcoords="offset points", arrowprops=line)
-        taken = np.vstack([taken, boxes[best], boxes[best]])  # twice: text on text is worst
+        written = np.vstack([written, boxes[best] + [-2, -0.5, 2, 0.5]])
 
 
 def _overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:

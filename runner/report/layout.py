@@ -22,22 +22,27 @@ def pairs(edges: pd.DataFrame) -> list[Edge]:
 
 
 def layout(edges: Iterable[Edge]) -> pd.DataFrame:
-    """x and y by node, in edge lengths. The same edges, in any order, give the same picture."""
+    """x and y by node, in edge lengths. The same edges, in any order, give the same picture.
+
+    An edge from a node to itself only asks that the node be placed.
+    """
     return _layout(tuple(sorted({(min(edge), max(edge)) for edge in edges})))
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=64)
 def _layout(edges: tuple[Edge, ...]) -> pd.DataFrame:
     ends, names = pd.factorize(np.array(edges, dtype=object).ravel())
-    source, target, p = ends[::2], ends[1::2], len(names)
-    links = coo_array((np.ones(len(edges)), (source, target)), shape=(p, p)).tocsr()
+    joining = ends.reshape(-1, 2)[ends[::2] != ends[1::2]]
+    (source, target), p = joining.T, len(names)
+    links = coo_array((np.ones(len(source)), (source, target)), shape=(p, p)).tocsr()
     links = links + links.T
     # An edge is longer the fewer neighbours its ends share, which opens
     # hairballs into their modules and makes room around hubs.
-    degree = np.bincount(ends)
+    degree = np.bincount(joining.ravel(), minlength=p)
     shared = links[source].multiply(links[target]).sum(axis=1)
     lengths = np.sqrt(degree[source] + degree[target] - 1.5 * shared)
-    graph = coo_array((lengths / np.median(lengths), (source, target)), shape=(p, p)).tocsr()
+    lengths /= np.median(lengths) if len(lengths) else 1
+    graph = coo_array((lengths, (source, target)), shape=(p, p)).tocsr()
     count, component = csgraph.connected_components(graph, directed=False)
     members = sorted((np.flatnonzero(component == c) for c in range(count)), key=len, reverse=True)
     parts = [_stress(csgraph.shortest_path(graph[m][:, m], directed=False)) for m in members]
@@ -54,8 +59,8 @@ def _stress(distance: Array) -> Array:
     NetworkX's Kamada-Kawai layout has the same aim, but takes minutes for a thousand nodes.
     """
     p = len(distance)
-    if p == 2:
-        return np.array([[0, 0], [0.7, 0]])
+    if p <= 2:
+        return np.array([[0, 0], [0.7, 0]])[:p]
     squares = distance[:, :: max(1, p // 50)] ** 2  # start from classical scaling on some pivots
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1, keepdims=True) + squares.mean()
     axes, strength, _ = np.linalg.svd(centred, full_matrices=False)

@@ -1,7 +1,7 @@
 """report.html and the figure files of a run or a sweep."""
 
 from base64 import b64encode
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
@@ -14,24 +14,58 @@ import pandas as pd
 from nia.core.notes import Note
 from runner.report import blocks, grammar
 from runner.report.blocks import Block, Grid
-from runner.report.tables import MAX_EDGES, Absent, NoRows, Tables, groups, need, options
-from runner.report.wording import Names, pretty, text
-from runner.results.record import Record, atomic, write_table, write_text
+from runner.report.derived import MAX_EDGES
+from runner.report.tables import Absent, NoRows, Tables, groups, need, options
+from runner.report.wording import Names, cell, pretty, text
+from runner.results.record import PRIVATE, Record, atomic, write_table, write_text
 
 ASSETS = Path(__file__).with_name("assets")
-LEADING = ["p_value", "aupr", "auroc", "mcc", "f1", "fdr", "fnr", "n_edges", "inference_seconds"]
+SAMPLES_PAGE = f"{PRIVATE}/samples.html"
+LEADING = [
+    *("p_value", "true_fdr", "noise_with_edges", "aupr", "auroc", "mcc", "f1", "fdr", "fnr"),
+    *("n_edges", "inference_seconds"),
+]
+MOST_METRICS = 8  # in a sweep's table of jobs
 
 
 def write_report(record: Record, brief: bool = False) -> list[str]:
     """Write the report from the folder's files, and return the names written.
 
-    A `brief` one has notes, statements and tables only, and never loads matplotlib.
+    A `brief` one has notes, statements and tables only, and never loads matplotlib. What shows
+    single samples goes on a page of its own, whose files are not among the names returned.
     """
     report = grammar.read_report(record.config.get("report"))
-    tables = Tables(record, report.rank_by)
+    tables, declared = Tables(record, report.rank_by), report.declared()
+    data = {job.dataset.get("name") for job in tables.jobs}
+    title = report.title or (data.pop() if len(data) == 1 else None) or record.name
+    about: dict[str, Any] = {"title": title, "record": record, "origin": tables.origin}
+
+    made, left_out = _made({n: f for n, f in declared.items() if not f.private}, tables, brief)
+    written = _write_images(record.folder, made)
+    for name in ("ranking", "agreement", "robust_edges") if tables.is_sweep else ():
+        if (rows := tables.get(name)) is not None:
+            write_table(record.folder / f"{name}.csv", rows)
+            written.append(f"{name}.csv")
+    private = {name: figure for name, figure in declared.items() if figure.private}
+    if private and record.private_tables() and not brief:
+        views, missing = _made(private, Tables(record, private=True), brief)
+        _write_images(record.folder / PRIVATE, views)
+        page = _template("samples").render(blocks=views, left_out=missing, **about)
+        write_text(record.folder / SAMPLES_PAGE, page)
+        about["samples_page"] = SAMPLES_PAGE
+    about |= _about_sweep(tables) if tables.is_sweep else _about_run(record)
+    page = _template("report").render(blocks=made, left_out=left_out, **about)
+    write_text(record.folder / "report.html", page)
+    return ["report.html", *written]
+
+
+def _made(
+    figures: dict[str, grammar.Figure], tables: Tables, brief: bool
+) -> tuple[list[Block], dict[str, str]]:
+    """The blocks of a page, and why each figure that is missing from it is."""
     made: list[Block] = []
     left_out: dict[str, str] = {}
-    for name, spec in report.declared().items():
+    for name, spec in figures.items():
         is_text = isinstance(spec, grammar.Statement | grammar.Table)
         if spec.scope == ("run" if tables.is_sweep else "sweep") or (brief and not is_text):
             continue
@@ -43,26 +77,17 @@ def write_report(record: Record, brief: bool = False) -> list[str]:
                 left_out[name] = str(reason)
         except Exception as error:  # a figure must not cost the results of a long run
             left_out[name] = f"it could not be drawn ({type(error).__name__}: {error})"
+    return made, left_out
 
+
+def _write_images(folder: Path, made: list[Block]) -> list[str]:
     written = []
     for block in made:
         for suffix, image in block.images.items():
             written.append(f"figures/{block.name}.{suffix}")
-            with atomic(record.folder / written[-1]) as partial:
+            with atomic(folder / written[-1]) as partial:
                 partial.write_bytes(image)
-    if tables.is_sweep and (ranking := tables.get("ranking")) is not None:
-        write_table(record.folder / "ranking.csv", ranking)
-        written.append("ranking.csv")
-    page = _template().render(
-        title=report.title or record.name,
-        record=record,
-        blocks=made,
-        left_out=left_out,
-        origin=tables.origin,
-        **(_about_sweep(tables) if tables.is_sweep else _about_run(record)),
-    )
-    write_text(record.folder / "report.html", page)
-    return ["report.html", *written]
+    return written
 
 
 def _blocks(name: str, spec: grammar.Figure, tables: Tables) -> Iterator[Block]:
@@ -107,13 +132,25 @@ def _block(
             return draw(spec, rows, tables, chosen)
 
 
+def _findings(job: Record) -> list[str]:
+    rows = job.table("findings")
+    return [] if rows is None else list(rows["finding"])
+
+
+def _checks(job: Record) -> list[tuple[str, bool]]:
+    rows = job.table("checks")
+    return [] if rows is None else list(zip(rows["check"], rows["passed"], strict=True))
+
+
 def _about_run(record: Record) -> dict[str, Any]:
     metrics, names = record.metrics, Names()
     return {
+        "findings": [("", finding) for finding in _findings(record)],
+        "checks": [(check, passed, "") for check, passed in _checks(record)],
         "options": {name: [text(value)] for name, value in options(record).items()},
         "notes": record.notes,
         "metrics": [
-            (name, names.column(name), pretty(value), pretty(metrics.get(f"{name}_sd")))
+            (name, names.column(name), cell(name, value), pretty(metrics.get(f"{name}_sd")))
             for name, value in metrics.items()
             if not (name.endswith("_sd") and name.removesuffix("_sd") in metrics)
         ],
@@ -140,10 +177,23 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
         summary = summary[summary["state"] == "done"]
         settings_first = ["job", *tables.swept, *LEADING, *summary]
         dropped = {"state", "reason", *every} - {*tables.swept}
-        dropped |= {c for c in summary if c.endswith("_sd")}
+        dropped |= {c for c in summary if c.endswith(("_sd", "_se"))}
         dropped |= {c for c in summary if c not in every and tables.options_among(summary, [c])}
-        summary = summary[[c for c in dict.fromkeys(settings_first) if c in {*summary} - dropped]]
+        kept = [c for c in dict.fromkeys(settings_first) if c in {*summary} - dropped]
+        summary = summary[kept[: 1 + len(tables.swept) + MOST_METRICS]]
+    checks = Counter(check for job in tables.jobs for check in _checks(job))
     return {
+        "findings": [
+            (settings[job.id], first) for job in tables.jobs for first in _findings(job)[:1]
+        ],
+        "checks": [
+            (
+                check,
+                passed,
+                f"{count} of {len(tables.jobs)} jobs" if count < len(tables.jobs) else "",
+            )
+            for (check, passed), count in checks.items()
+        ],
         "options": {name: list(map(text, every[name].dropna().unique())) for name in every},
         "notes": list(dict.fromkeys(record.notes + shared)),
         "job_notes": {
@@ -162,7 +212,7 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
 
 
 @cache
-def _template() -> jinja2.Template:
+def _template(page: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True
     )
@@ -171,4 +221,4 @@ def _template() -> jinja2.Template:
         "base64": lambda data: b64encode(data).decode(),
         "date": lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC",
     }
-    return environment.get_template("report.html.j2")
+    return environment.get_template(f"{page}.html.j2")

@@ -14,8 +14,17 @@ from runner.report.tables import is_amount
 from runner.report.wording import text
 
 INK, GREY, BLUE = COLOURS["black"], COLOURS["grey"], COLOURS["blue"]
-DISTINCT = [colour for colour in COLOURS.values() if colour != GREY]
-MARKERS = "os^DvPX<>"  # one fewer than the colours, so that 90 series differ in one or the other
+OTHER = "#d9dde2"  # of the values for which no colour is left
+POSITIVE, NEGATIVE = "#7d8694", COLOURS["red"]  # edges
+_MORE = [
+    *("#1b2f80", "#f2cf3a", "#7fd6a4", "#a1125f", "#b9a7f0", "#0b5d5d"),
+    *("#ffb38a", "#5fb52e", "#d119d1", "#14c4c4", "#5c5c0a", "#c9b280"),
+    *("#ff5a1f", "#4d5dff", "#4a1a5e", "#b5e03c", "#ff8fa0", "#1e6b1e", "#5f8fa8", "#b8860b"),
+    *("#9fd0ff", "#5e2410"),
+]
+DISTINCT = [colour for colour in COLOURS.values() if colour != GREY] + _MORE
+MODULE_COLOURS = [colour for colour in DISTINCT if colour not in (NEGATIVE, INK)]
+MARKERS = "os^DvPX<>"  # prime to the number of colours, so that series differ in one or the other
 DASHES: list[Any] = ["-"] + [
     (0, on_off)
     for on_off in [(4, 1.6), (1, 1.4), (5, 1.4, 1, 1.4), (9, 2), (4, 1, 1, 1, 1, 1), (2, 4)]
@@ -34,7 +43,11 @@ def levels(cells: pd.Series) -> list[Any]:
 
 
 class Palette:
-    """`every` holds all values of an option, so that a NIA looks the same in each figure."""
+    """`every` holds all values of a kind, so that a NIA or a group looks the same in each figure.
+
+    A `smooth` palette is for marks that differ in colour alone: it gives numbers a gradient, and
+    never gives two values one colour.
+    """
 
     def __init__(
         self,
@@ -43,29 +56,42 @@ class Palette:
         every: Iterable[Any] = (),
         smooth: bool = False,
         ordered: bool = False,
+        centred: bool = False,
     ) -> None:
         fixed = fixed or {}
         first = {key: i for i, key in enumerate(fixed)}
         self.levels = sorted(levels(cells), key=lambda value: first.get(text(value), len(first)))
         self.gradient: ScalarMappable | None = None
-        amounts = is_amount(cells) and len(self.levels) > 1 and not fixed
+        amounts = is_amount(cells) and (centred or len(self.levels) > 1) and not fixed
         if amounts and (smooth or len(self.levels) > MAX_STEPS):
             finite = cells[np.isfinite(cells)]
             low, high = finite.min(), finite.max()
             self.gradient = ScalarMappable(Normalize(low, high), GRADIENT)
-            if low < 0 < high:  # compressed, lest one large error turn all others white
-                most = max(-low, high)
+            most = max(-low, high)
+            if centred:
+                self.gradient = ScalarMappable(Normalize(-most, most), "RdBu")
+            elif low < 0 < high:  # compressed, lest one large error turn all others white
                 typical = max(finite.abs().median(), most / 50)
                 self.gradient = ScalarMappable(AsinhNorm(typical, -most, most), "RdBu")
             self.levels = []
         keys = list(dict.fromkeys(map(text, [*([] if amounts else every), *self.levels])))
         self._number = {key: i for i, key in enumerate(keys)}
-        spare = [colour for colour in DISTINCT if colour not in fixed.values()] or DISTINCT
+        stock = MODULE_COLOURS if cells.name == "module" else DISTINCT
+        spare = [colour for colour in stock if colour not in fixed.values()] or stock
         free = [key for key in keys if key not in fixed]
         if amounts or ordered:
             spare = [to_hex(colour) for colour in GRADIENT(np.linspace(0, 1, len(free) or 1))]
         elif set(keys) == {"true", "false"} and not fixed:
             spare = [BLUE, COLOURS["orange"]]
+        self.remainder = {"unknown": GREY} if cells.isna().any() else {}  # for the legend
+        if smooth and len(free) > len(spare):
+            counts = cells.map(text).value_counts()
+            if cells.name != "module":  # whose numbers go by size already
+                free.sort(key=lambda key: -counts.get(key, 0))
+            free, rare = free[: len(spare)], free[len(spare) :]
+            fixed = dict(fixed) | dict.fromkeys(rare, OTHER)
+            self.levels = [value for value in self.levels if fixed.get(text(value)) != OTHER]
+            self.remainder |= {"others": OTHER} if counts.index.isin(rare).any() else {}
         self._colours = {key: spare[i % len(spare)] for i, key in enumerate(free)} | dict(fixed)
         self._rounds = {key: i // len(spare) for i, key in enumerate(free)}
 
@@ -75,8 +101,13 @@ class Palette:
         return self._colours.get(text(value), GREY)
 
     def of(self, cells: pd.Series) -> list[str]:
-        colours = {text(value): self.colour(value) for value in cells.unique()}
-        return [colours[text(value)] for value in cells]
+        if not self.gradient:
+            return [self.colour(value) for value in cells]
+        shades = self.gradient.to_rgba(cells.to_numpy(dtype=float), bytes=True)[:, :3]
+        return [
+            f"#{shade.tobytes().hex()}" if known else GREY
+            for shade, known in zip(shades, cells.notna(), strict=True)
+        ]
 
     def marker(self, value: Any) -> str:
         return MARKERS[self._number.get(text(value), 0) % len(MARKERS)]

@@ -8,11 +8,10 @@ import pandas as pd
 
 from nia.analysis.ranking import rank
 from nia.core.errors import listed
+from runner.report.derived import AGREEMENT, DERIVED_COLUMNS, agreement_of, table_of
 from runner.report.grammar import Condition, Rows
 from runner.report.wording import text
 from runner.results.record import Record
-
-MAX_EDGES = 100_000  # of `edges`, which lists the best first and may hold millions
 
 
 class Absent(Exception):
@@ -42,8 +41,9 @@ def _independent(sweep: Record) -> list[str]:
 
 
 class Tables:
-    def __init__(self, record: Record, rank_by: Sequence[str] = ()) -> None:
-        self.record, self.rank_by = record, rank_by
+    def __init__(self, record: Record, rank_by: Sequence[str] = (), private: bool = False) -> None:
+        """Only `private` tables include those with a row for each sample."""
+        self.record, self.rank_by, self.private = record, rank_by, private
         self.is_sweep = record.job_folders is not None
         self.jobs = [j for j in record.jobs if j.state == "done"] if self.is_sweep else [record]
         self.swept = _independent(record) if self.is_sweep else []
@@ -56,6 +56,22 @@ class Tables:
     @cached_property
     def options(self) -> pd.DataFrame:
         return pd.DataFrame([options(job) for job in self.jobs])
+
+    @cached_property
+    def added(self) -> set[str]:
+        """The columns that every table gains, and that say nothing of one row."""
+        options = [*self.options, *(f"{name}_option" for name in self.options)]
+        return {*options, "n_samples", *DERIVED_COLUMNS}
+
+    def every(self, cells: pd.Series) -> list[Any]:
+        """All values of the kind that these are: an option's, the modules, or the groups."""
+        if cells.name in self.options:
+            return list(self.options[cells.name].dropna())
+        if cells.name == "module":
+            return list(range(1, int(pd.to_numeric(cells, errors="coerce").fillna(0).max()) + 1))
+        compared = self.get("groups")
+        names = [] if compared is None else list(compared.get("group", []))
+        return names if set(map(text, names)) & set(map(text, cells.unique())) else []
 
     def get(self, name: str) -> pd.DataFrame | None:
         if name not in self._read:
@@ -70,7 +86,10 @@ class Tables:
             if rows is None or "nia" not in self.swept:
                 return None
             return rank(rows, [c for c in self.swept_in(rows) if c != "nia"], self.rank_by)
-        parts = [part for job in self.jobs if (part := _labelled(job, name)) is not None]
+        if self.is_sweep and name in AGREEMENT:
+            return self._agreement.get(name)
+        found = ((job, table_of(job, name, self.private)) for job in self.jobs)
+        parts = [_labelled(job, part) for job, part in found if part is not None]
         if not parts:
             return None
         # An empty table has no column types, and would turn the others' numbers into objects.
@@ -78,6 +97,10 @@ class Tables:
         if "module" in rows:  # a name rather than an amount; 0 is for nodes without edges
             rows["module"] = rows["module"].astype(object).where(rows["module"] != 0)
         return rows
+
+    @cached_property
+    def _agreement(self) -> dict[str, pd.DataFrame]:
+        return agreement_of(self.jobs)
 
     def swept_in(self, rows: pd.DataFrame) -> list[str]:
         names = [f"{name}_option" if f"{name}_option" in rows else name for name in self.swept]
@@ -149,14 +172,8 @@ class Tables:
         return keep
 
 
-def _labelled(job: Record, name: str) -> pd.DataFrame | None:
+def _labelled(job: Record, rows: pd.DataFrame) -> pd.DataFrame:
     metrics = job.metrics
-    most = MAX_EDGES if name == "edges" else None
-    rows = pd.DataFrame([metrics], dtype=float) if name == "metrics" else job.table(name, most)
-    if name == "modules" and rows is None:
-        rows = _modules(job.table("nodes"))
-    if rows is None:
-        return None
     added = {f"{k}_option" if k in rows else k: v for k, v in options(job).items()}
     asked = job.config.get("task", {}).get("n_samples")
     if isinstance(asked, int):  # subsets of whole subjects vary in size around it
@@ -164,14 +181,6 @@ def _labelled(job: Record, name: str) -> pd.DataFrame | None:
     elif "n_samples" in metrics and "n_samples" not in rows:
         added["n_samples"] = metrics["n_samples"]
     return rows.assign(**added)
-
-
-def _modules(nodes: pd.DataFrame | None) -> pd.DataFrame | None:
-    if nodes is None or "module" not in nodes:
-        return None
-    joined = nodes[nodes["module"] > 0].sort_values("n_edges", ascending=False, kind="stable")
-    members = joined.groupby("module")["node"]
-    return members.agg(n_features="size", members=lambda names: listed(names, 12)).reset_index()
 
 
 def need(rows: pd.DataFrame, columns: Iterable[str | None]) -> None:

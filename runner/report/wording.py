@@ -9,6 +9,7 @@ from typing import Any
 from nia.core.errors import InputError
 
 _FIELD = re.compile(r"\{([^{}:]+)(?::([^{}]*))?\}")
+_P_VALUE = re.compile(r"(^|_)[pq](_|$)")
 CENTRALITIES = {
     "degree": "Degree",
     "betweenness": "Betweenness",
@@ -33,6 +34,10 @@ NAMES = {
     "task.n_samples": "Samples",
     "overlap": "Overlap with the prior (−log10 p)",
     "reference_overlap": "Overlap with the reference (−log10 p)",
+    "module_name": "Module",
+    "log2_fold_change": "log2 fold change",
+    "pc1": "First principal component",
+    "pc2": "Second principal component",
     "p": "p",
     "p_value": "p",
     "q": "q",
@@ -64,6 +69,15 @@ def pretty(value: object) -> str:
     number = float(value)
     is_whole = (number.is_integer() or abs(number) >= 99.95) and abs(number) < 1e9
     return f"{number:,.0f}" if is_whole else f"{number:#.3g}"
+
+
+def cell(column: str, value: object) -> str:
+    """As `pretty`, but a p-value too small for a computer's numbers is not shown as 0."""
+    return "< 1e-300" if _is_tiny_p(column, value, 1e-300) else pretty(value)
+
+
+def _is_tiny_p(column: str, value: object, limit: float) -> bool:
+    return isinstance(value, Real) and 0 <= float(value) < limit and bool(_P_VALUE.search(column))
 
 
 class Names:
@@ -109,7 +123,13 @@ def check_template(template: str) -> str:
 
 def fill(template: str, row: Mapping[str, Any]) -> str:
     """Unlike str.format, this takes `task.n_samples` as a column and never as an attribute."""
-    return _FIELD.sub(lambda match: _formatted(row[match[1]], match[2]), template)
+    return _FIELD.sub(lambda match: _field(match[1], row[match[1]], match[2]), template)
+
+
+def _field(column: str, value: object, form: str | None) -> str:
+    shown = _formatted(value, form)
+    is_rounded_away = _is_tiny_p(column, value, 1) and not shown.strip("0.%e+")
+    return cell(column, value) if is_rounded_away else shown
 
 
 def _formatted(value: object, form: str | None) -> str:
@@ -120,10 +140,20 @@ def _formatted(value: object, form: str | None) -> str:
     return pretty(value)
 
 
+def printable(name: str) -> str:
+    """Control characters would make an SVG file unreadable."""
+    if name.isprintable():
+        return name
+    return "".join(letter if letter.isprintable() else " " for letter in name)
+
+
 def shorten(name: str, most: int = 34) -> str:
-    """A name that fits in a drawing. Control characters would make an SVG file unreadable."""
-    name = "".join(letter if letter.isprintable() else " " for letter in name)
-    return name if len(name) <= most else f"{name[: most - 11]}…{name[-10:]}"
+    """A name that fits in a drawing. Of merged features, it gives the first and a count."""
+    name = printable(name)
+    if len(name) > most and len(merged := name.split(" | ")) > 1:
+        return f"{shorten(merged[0], most - 3)} +{len(merged) - 1}"
+    end = min(10, most // 3)  # which is often what tells two names apart
+    return name if len(name) <= most else f"{name[: most - end - 1]}…{name[-end:]}"
 
 
 def tick(value: float, _position: int | None = None) -> str:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 STATUS = "status.json"
 DATASET = "dataset.json"
+PRIVATE = "sample_level"  # the folder of tables and views that show single samples
 State = Literal["running", "done", "skipped", "failed", "interrupted"]
 
 
@@ -60,6 +61,18 @@ def write_table(path: Path, table: "pd.DataFrame") -> list[str]:
     with atomic(path) as partial:
         safe.rename(columns=protect).to_csv(partial, index=False, lineterminator="\n")
     return text
+
+
+def _read_table(path: Path, text: list[str], most: int | None = None) -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.read_csv(
+        path,
+        converters={protect(c): lambda v: restore(v) or None for c in text},
+        nrows=most,
+        keep_default_na=False,
+        na_values=[""],
+    ).rename(columns=restore)
 
 
 @dataclass
@@ -150,14 +163,14 @@ class Record:
 
     def table(self, name: str, most: int | None = None) -> "pd.DataFrame | None":
         """A result table with its names exactly as they were, or None if the run has none."""
-        import pandas as pd
-
         if name not in self.text_columns:
             return None
-        return pd.read_csv(
-            self.folder / f"{name}.csv",
-            converters={protect(c): lambda v: restore(v) or None for c in self.text_columns[name]},
-            nrows=most,
-            keep_default_na=False,
-            na_values=[""],
-        ).rename(columns=restore)
+        return _read_table(self.folder / f"{name}.csv", self.text_columns[name], most)
+
+    def private_tables(self) -> dict[str, Path]:
+        """Those with a row for each sample. `files` never lists them, so nothing uploads them."""
+        return {path.stem: path for path in sorted((self.folder / PRIVATE).glob("*.csv"))}
+
+    def private_table(self, name: str) -> "pd.DataFrame | None":
+        path = self.private_tables().get(name)
+        return _read_table(path, ["sample", "group"]) if path else None

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from html import unescape
+from itertools import combinations
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,6 +14,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from matplotlib.colors import to_hex
 from scipy import stats
 from scipy.spatial.distance import pdist
 
@@ -21,6 +23,7 @@ from nia.core.notes import Note
 from runner.report import check_report, write_report
 from runner.report.canvas import Canvas
 from runner.report.layout import layout
+from runner.report.palette import Palette
 from runner.results.record import Record, write_table
 
 CONF = Path(__file__).parents[2] / "conf"
@@ -307,6 +310,7 @@ def test_a_layout_ignores_edge_order_and_keeps_nodes_apart():
 @pytest.fixture(scope="module")
 def awkward(tmp_path_factory):
     edges = {"source": AWKWARD[:-1], "target": AWKWARD[1:], "score": np.linspace(1, 0.5, 6)}
+    edges["explanation"] = "<i>known</i> reaction"
     nodes = {"node": AWKWARD, "n_edges": 2, "module": 1, "pagerank": 0.1, "class": AWKWARD}
     figures = shipped("infer")
     figures["bars"] = {"kind": "bar", "table": "nodes", "x": "module", "y": "pagerank"}
@@ -329,7 +333,7 @@ def test_names_stay_text_and_simulated_data_is_labelled(awkward):
         texts = set(ElementTree.parse(awkward.folder / f"figures/{name}.svg").getroot().itertext())
         assert texts >= {*AWKWARD, "Simulated data"}
     graph = json.loads(re.search(r'application/json">(.*?)</script>', html)[1])
-    assert {node["data"]["name"] for node in graph["nodes"]} == set(AWKWARD)
+    assert set(graph["nodes"]["name"]) == set(AWKWARD)
 
 
 def test_the_same_results_give_the_same_files(awkward):
@@ -394,7 +398,104 @@ def test_the_shipped_figures_fit_what_the_tasks_write(nia, tmp_path, command, fi
     assert "Figures left out" not in page(Record.load(tmp_path / "out"))
 
 
-def test_the_explorer_searches_zooms_and_answers_to_hover_offline(awkward):
+def modular(folder, n_modules, size, **fields):
+    """A ring for each module, with a negative first edge and one edge to the next module."""
+    names = [f"a long name of a metabolite {i}" for i in range(n_modules * size)]
+    modules = np.arange(len(names)) // size + 1
+    ends = [(i, i - i % size + (i + 1) % size) for i in range(len(names))]
+    ends += [(i, i + size) for i in range(0, len(names) - size, size)]
+    edges = pd.DataFrame([(names[a], names[b]) for a, b in ends], columns=["source", "target"])
+    edges["score"] = np.linspace(0.9, 0.1, len(edges))
+    edges["weight"] = edges["score"].where(edges.index > 0, -0.9)
+    nodes = {"node": names, "n_edges": 2, "module": modules}
+    nodes["module_label"] = [f"Metabolism of kind {module}" for module in modules]
+    figures = {"network": shipped("infer")["network"]}
+    return run(folder, figures, tables={"edges": edges, "nodes": nodes}, **fields)
+
+
+@pytest.mark.parametrize(("n_modules", "size"), [(4, 5), (25, 40)])
+def test_modules_are_apart_and_named_and_no_text_overlaps(tmp_path, drawn, n_modules, size):
+    [figure] = drawn(modular(tmp_path, n_modules, size))
+    [axes] = figure.axes
+    texts = [text for text in axes.texts if text.get_text()]
+    titles = [" ".join(text.get_text().split()) for text in texts[:n_modules]]
+    assert titles == [f"{k} Metabolism of kind {k}" for k in range(1, n_modules + 1)]
+    assert len(texts) >= n_modules + 20
+    for boxes in (texts, axes.patches):
+        extents = [box.get_window_extent() for box in boxes]
+        assert not any(a.overlaps(b) for a, b in combinations(extents, 2))
+    dots = axes.collections[-1]
+    places = axes.transData.transform(dots.get_offsets())
+    colours = [
+        {tuple(shade) for shade in dots.get_facecolors()[tile.contains_points(places)]}
+        for tile in axes.patches
+    ]
+    assert [tile.contains_points(places).sum() for tile in axes.patches] == [size] * n_modules
+    assert all(len(own) == 1 for own in colours) and len(set.union(*colours)) == n_modules
+    dashed = [dashes is not None for _, dashes in axes.collections[1].get_linestyles()]
+    assert sum(dashed) == 1 and legend(figure) == ["Association", "positive", "negative"]
+
+
+def test_dots_never_share_a_colour_however_many_values_there_are():
+    cells = pd.Series([f"class {i}" for i in range(50)] + ["class 49", None])
+    palette = Palette(cells, smooth=True)
+    legend = [*map(palette.colour, palette.levels), *palette.remainder.values()]
+    assert len(set(legend)) == len(legend) and set(palette.of(cells)) == set(legend)
+    assert "class 49" in palette.levels and list(palette.remainder) == ["unknown", "others"]
+
+
+def test_a_group_keeps_its_colour_and_a_volcano_shows_each_comparison(tmp_path, drawn):
+    nodes = {"node": list("abc"), "fc": [2, -1, 0.1], "p": [0, 1e-3, 0.5], "q": [0, 0.01, 0.5]}
+    nodes |= {"fc_z": [0, 0, 3], "p_z": [1, 1, 1e-4], "q_z": [1, 1, 0.01]}
+    tables = {"groups": {"group": list("xyz"), "n": 9}, "nodes": nodes}
+    bars = {"kind": "bar", "table": "groups", "x": "group", "y": "n", "colour": "group"}
+    figures = {
+        "bars": bars | {"where": {"group": ["y", "z"]}},
+        "volcano": {"kind": "volcano", "table": "nodes", "x": "fc", "y": "p"},
+    }
+    bars, volcano = drawn(run(tmp_path, figures, tables=tables))
+    y, z = (to_hex(bar.get_facecolor()) for bar in bars.axes[0].patches)
+    assert [title(axes) for axes in volcano.axes] == ["y against x", "z against x"]
+    first, second = (axes.collections[0] for axes in volcano.axes)
+    assert first.get_offsets().data == pytest.approx(
+        np.array([[2, 300], [-1, 3], [0.1, np.log10(2)]])
+    )
+    up, down, quiet = map(to_hex, first.get_facecolors())
+    assert (up, to_hex(second.get_facecolors()[0])) == (y, z) and len({y, z, down, quiet}) == 4
+
+
+def test_the_trait_heatmap_is_centred_and_starred(tmp_path, drawn):
+    rows = {"module": [2, 1, 1], "label": ["Bile", "Urea", "Urea"], "trait": ["T2D", "T2D", "BMI"]}
+    rows |= {"level": ["yes", "yes", None], "effect": [0.8, 0.4, 0.1], "q": [1e-4, 0.04, 0.3]}
+    figures = {"f": shipped("infer")["module_traits"]}
+    axes = drawn(run(tmp_path, figures, tables={"module_traits": rows}))[0].axes[0]
+    assert [text.get_text() for text in axes.texts] == ["0.40*", "0.10", "0.80***", ""]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["T2D: yes", "BMI"]
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["1  Urea", "2  Bile"]
+    assert axes.collections[0].get_clim() == (-0.8, 0.8)
+
+
+def test_findings_and_checks_lead_and_no_p_value_is_zero(tmp_path):
+    tables = {
+        "findings": {"finding": ["Glucose <b>rises</b>."]},
+        "checks": {"check": ["Enough samples.", "Two outliers."], "passed": [True, False]},
+        "tests": {"level_p": [0.0], "count": [0]},
+    }
+    figures = {
+        "t": {"kind": "table", "table": "tests"},
+        "s": {"kind": "statement", "text": "At p = {p_value:.3f}."},
+    }
+    record = run(tmp_path, figures, {"p_value": 2e-5}, tables)
+    write_report(record)
+    assert "Glucose <b>rises</b>. Checks Failed Two outliers. Passed Enough samples." in page(
+        record
+    )
+    assert "Count < 1e-300 0 At p = 2.00e-05." in page(record)
+
+
+@pytest.fixture
+def tab(awkward):
+    """The report in Chromium. Any error, dialog or use of the network fails the test."""
     api = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium")
@@ -405,16 +506,47 @@ def test_the_explorer_searches_zooms_and_answers_to_hover_offline(awkward):
             tab.on(event, lambda happened: events.append(happened))
         tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or events.append(r.url))
         tab.goto((awkward.folder / "report.html").as_uri())
-        cy = "document.querySelector('.canvas')._cyreg.cy"
-        tab.get_by_label("Search features").fill("ALERT")
-        assert tab.inner_text("output") == "1 of the 7 features drawn"
-        before = tab.evaluate(f"{cy}.zoom()")
-        tab.get_by_label("Zoom out").click()
-        assert tab.evaluate(f"{cy}.zoom()") < before
-        for _ in range(50):  # the page finds the node only once it has redrawn after the zoom
-            tab.hover(".canvas", position={"x": 1, "y": 1})
-            tab.hover(".canvas", position=tab.evaluate(f"{cy}.$('.found').renderedPosition()"))
-            if tab.is_visible(".tip"):
-                break
-        api.expect(tab.locator(".tip div").first).to_have_text(AWKWARD[0])
+        yield tab
         assert events == []
+
+
+def test_the_explorer_filters_explains_and_exports_offline(tab):
+    cy = "document.querySelector('.canvas')._cyreg.cy"
+
+    def visible(selector):
+        return tab.evaluate(f"{cy}.$('{selector}').filter(':visible').map(e => e.data('name'))")
+
+    def saved(kind):
+        with tab.expect_download() as download:
+            tab.get_by_role("button", name=kind, exact=True).click()
+        return download.value.path()
+
+    tab.get_by_label("Score threshold").fill("3")
+    assert tab.inner_text("[data-part=kept]") == "≥ 0.8: 3 of 6 edges"
+    assert set(visible(".feature")) == set(AWKWARD[:4])
+    rows = pd.read_csv(saved("CSV"))
+    assert list(rows["source"]) == [AWKWARD[0], "'=1+1", "$x$"] and rows["simulated"].all()
+    tab.get_by_label("Score threshold").fill("0")
+
+    tab.get_by_label("Colour features by").select_option("Class")
+    assert set(tab.locator("[data-part=legend] button").all_inner_texts()) == set(AWKWARD)
+    assert tab.evaluate(f"new Set({cy}.$('.feature').map(n => n.data('colour'))).size") == 7
+    assert set(ElementTree.parse(saved("SVG")).getroot().itertext()) >= {*AWKWARD, "Simulated data"}
+    assert saved("PNG").read_bytes().startswith(b"\x89PNG")
+
+    for _ in range(50):  # the page finds the edge only once it has redrawn
+        tab.click(".canvas", position=tab.evaluate(f"{cy}.edges()[0].renderedMidpoint()"))
+        if details := tab.inner_text("[data-part=details]"):
+            break
+    assert "<i>known</i> reaction" in details and AWKWARD[0] in details
+
+    tab.get_by_label("Search features").fill("$X")
+    assert tab.inner_text("[data-part=found]") == "1 of the 7 features drawn"
+    tab.get_by_role("button", name="Neighbourhood").click()
+    assert set(visible(".feature")) == set(AWKWARD[1:4])
+    tab.get_by_role("button", name="Show all").click()
+    assert len(visible(".feature")) == 7
+
+    for width in (1300, 400):
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")

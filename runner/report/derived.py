@@ -1,0 +1,98 @@
+"""A job's tables as figures see them, with the tables and columns that are made for drawing."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nia.core.errors import listed
+from runner.report.wording import text
+from runner.results.record import Record
+
+MAX_EDGES = 100_000  # of `edges`, which lists the best first and may hold millions
+AGREEMENT = ("agreement", "robust_edges", "agreement_summary")
+DERIVED_COLUMNS = ("module_name", "module_rank", "trait_name", "outlier_name")
+_SCORED_MODULES = 30
+
+
+def table_of(job: Record, name: str, private: bool) -> pd.DataFrame | None:
+    if name == "metrics":
+        return pd.DataFrame([job.metrics], dtype=float)
+    rows = job.table(name, MAX_EDGES if name == "edges" else None)
+    if rows is None and name == "modules":
+        rows = _modules(job.table("nodes"))
+    if rows is None and private:
+        rows = _module_scores(job) if name == "module_scores" else _private(job, name)
+    return None if rows is None else _named(rows)
+
+
+def _named(rows: pd.DataFrame) -> pd.DataFrame:
+    if {"module", "label"} <= {*rows}:
+        rows["module_name"] = _joined(rows["module"], "  ", rows["label"])
+    if {"module", "q"} <= {*rows}:
+        best = rows.groupby("module")["q"].min()
+        rows["module_rank"] = rows["module"].map(best.rank(method="first", na_option="bottom"))
+    if {"trait", "level"} <= {*rows}:
+        contrasts = _joined(rows["level"], " vs ", rows.get("baseline", rows["level"][:0]))
+        rows["trait_name"] = _joined(rows["trait"], ": ", contrasts)
+    return rows
+
+
+def _joined(first: pd.Series, between: str, second: pd.Series) -> pd.Series:
+    both = zip(first, second.reindex(first.index), strict=True)
+    return pd.Series([between.join(filter(None, map(text, two))) for two in both], first.index)
+
+
+def _modules(nodes: pd.DataFrame | None) -> pd.DataFrame | None:
+    """For a task that numbers modules but does not describe them."""
+    if nodes is None or not {"module", "n_edges"} <= {*nodes}:
+        return None
+    joined = nodes[nodes["module"] > 0].sort_values("n_edges", ascending=False, kind="stable")
+    members = joined.groupby("module")["node"]
+    return members.agg(n_features="size", members=lambda names: listed(names, 12)).reset_index()
+
+
+def _private(job: Record, name: str) -> pd.DataFrame | None:
+    rows = job.private_table(name)
+    if rows is not None and name == "samples":
+        rows["group"] = rows.get("group", "all samples")
+        rows["outlier_name"] = rows["sample"].where(rows["outlier"], "")
+    return rows
+
+
+def _module_scores(job: Record) -> pd.DataFrame | None:
+    """The samples' columns module_1, module_2, ... as a row for each sample and module."""
+    samples, modules = job.private_table("samples"), job.table("modules")
+    if samples is None or modules is None or "module_1" not in samples:
+        return None
+    samples = samples.sort_values([column for column in ("group", "pc1") if column in samples])
+    names = _joined(
+        samples.get("group", samples["sample"][:0]).reindex(samples.index), ": ", samples["sample"]
+    )
+    about = samples.filter(["sample", "group"]).assign(sample_name=names)
+    return pd.concat(
+        (
+            about.assign(module=module, label=label, score=samples[f"module_{module}"].clip(-3, 3))
+            for module, label in modules[["module", "label"]].head(_SCORED_MODULES).to_numpy()
+        ),
+        ignore_index=True,
+    )
+
+
+def agreement_of(jobs: Sequence[Record]) -> dict[str, pd.DataFrame]:
+    """Empty unless the jobs each inferred one network from the same table."""
+    tables = {job.dataset.get("digest") for job in jobs}
+    if len(jobs) < 2 or len(tables) > 1 or None in tables:
+        return {}
+    if any(job.labels.get("task") != "infer" for job in jobs):
+        return {}
+    from nia.analysis.agreement import agreement
+
+    found = agreement({job.name: job.table("edges") for job in jobs})
+    counts = found["robust_edges"]["n_networks"]
+    summary = {
+        "n_networks": len(jobs),
+        "n_edges": len(counts),
+        "n_in_all": (counts == len(jobs)).sum(),
+        "n_in_one": (counts == 1).sum(),
+    }
+    return found | {"agreement_summary": pd.DataFrame([summary])}
