@@ -212,7 +212,12 @@ class Compare(Task):
             method=f"Each group's consensus network held the edges of over half of "
             f"{self.bootstraps} resamples of {size} samples, drawn {how} replacement (Archinuk "
             "et al. 2025).",
-            citations=("Archinuk et al. 2025, doi:10.1101/2025.05.23.654112",),
+            citations=(
+                "Archinuk, Greenyer, Stege, Bennett, Cuperlovic-Culf, Jabbari (2025). "
+                "Evaluation of network inference algorithms for derivation of metabolic "
+                "relationships from lipidomic and metabolomic datasets. bioRxiv. "
+                "doi:10.1101/2025.05.23.654112",
+            ),
         )
         metrics = {"disagreement_within": within.mean(), "disagreement_between": between.mean()}
         return Result(metrics, tables, [note])

@@ -105,7 +105,11 @@ class PriorCutoff(Cutoff):
         return Note(
             method=f"The cutoff maximised the overlap with the prior, as -log10 p of a {tail} "
             f"Fisher's exact test, over a grid of {along} (Benedetti et al. 2020).",
-            citations=("Benedetti et al. 2020, doi:10.1038/s41467-020-18675-3",),
+            citations=(
+                "Benedetti E et al. (2020). A strategy to incorporate prior knowledge into "
+                "correlation network cutoff selection. Nature Communications. "
+                "doi:10.1038/s41467-020-18675-3",
+            ),
         )
 
     def _grid(self, score: Floats) -> Array:

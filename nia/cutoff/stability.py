@@ -69,7 +69,10 @@ class Stability(Cutoff):
         return Note(
             method=f"Edges were the pairs among the k best in at least {self.frequency:.0%} of "
             f"{self.bootstraps} subsamples (stability selection; Meinshausen and Bühlmann 2010).",
-            citations=("Meinshausen and Bühlmann 2010, doi:10.1111/j.1467-9868.2010.00740.x",),
+            citations=(
+                "Meinshausen N, Bühlmann P (2010). Stability selection. Journal of the Royal "
+                "Statistical Society B 72:417-473. doi:10.1111/j.1467-9868.2010.00740.x",
+            ),
         )
 
 

@@ -47,7 +47,11 @@ class FDR(Significant):
         return Note(
             method=f"Edges were kept at a false discovery rate of {self.level:g} "
             "(Benjamini and Hochberg 1995).",
-            citations=("Benjamini and Hochberg 1995, doi:10.1111/j.2517-6161.1995.tb02031.x",),
+            citations=(
+                "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a "
+                "practical and powerful approach to multiple testing. Journal of the Royal "
+                "Statistical Society B 57:289-300. doi:10.1111/j.2517-6161.1995.tb02031.x",
+            ),
         )
 
 

@@ -21,7 +21,10 @@ from nia.preprocess.edits import indicators
 
 _MOST_LEVELS = 20
 _COPY = 0.99  # a covariate that correlates so well with a trait is that trait in other units
-CITATION = "Bell and McCaffrey 2002, Survey Methodology 28:169"
+CITATION = (
+    "Bell RM, McCaffrey DF (2002). Bias reduction in standard errors for linear "
+    "regression with multi-stage samples. Survey Methodology 28:169-181."
+)
 
 
 @dataclass(frozen=True, eq=False)

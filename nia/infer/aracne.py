@@ -51,5 +51,7 @@ class ARACNE(Wrapper):
         return self._after_base(
             f"The weakest pair of every triplet was removed (ARACNE, tolerance {self.tolerance:g}; "
             "Margolin et al. 2006).",
-            "Margolin et al. 2006, doi:10.1186/1471-2105-7-S1-S7",
+            "Margolin AA et al. (2006). ARACNE: an algorithm for the reconstruction of gene "
+            "regulatory networks in a mammalian cellular context. BMC Bioinformatics "
+            "7(Suppl 1):S7. doi:10.1186/1471-2105-7-S1-S7",
         )

@@ -32,5 +32,10 @@ class Aspirational(Method):
             "These scores are made from the reference, not inferred from the data.",
             method=f"Scores were uniform noise on [0, 1], plus {self.signal:g} for each edge of "
             "the reference (the aspirational network of Archinuk et al. 2025).",
-            citations=("Archinuk et al. 2025, doi:10.1101/2025.05.23.654112",),
+            citations=(
+                "Archinuk, Greenyer, Stege, Bennett, Cuperlovic-Culf, Jabbari (2025). "
+                "Evaluation of network inference algorithms for derivation of metabolic "
+                "relationships from lipidomic and metabolomic datasets. bioRxiv. "
+                "doi:10.1101/2025.05.23.654112",
+            ),
         )

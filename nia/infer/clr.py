@@ -62,5 +62,7 @@ class CLR(Wrapper):
         return self._after_base(
             "Scores were corrected for each feature's background by the context likelihood of "
             "relatedness (Faith et al. 2007).",
-            "Faith et al. 2007, doi:10.1371/journal.pbio.0050008",
+            "Faith JJ et al. (2007). Large-scale mapping and validation of Escherichia coli "
+            "transcriptional regulation from a compendium of expression profiles. PLoS "
+            "Biology 5:e8. doi:10.1371/journal.pbio.0050008",
         )

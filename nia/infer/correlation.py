@@ -178,7 +178,11 @@ class Bicor(Correlation):
         return Note(
             method="Pairs of features were scored by their absolute biweight midcorrelation "
             "(Langfelder and Horvath 2012).",
-            citations=("Langfelder and Horvath 2012, doi:10.18637/jss.v046.i11",),
+            citations=(
+                "Langfelder P, Horvath S (2012). Fast R functions for robust correlations and "
+                "hierarchical clustering. Journal of Statistical Software 46(11). "
+                "doi:10.18637/jss.v046.i11",
+            ),
         )
 
 

@@ -89,7 +89,10 @@ class GeneNet(Method):
             Note(
                 method="P-values came from a null distribution fitted to the coefficients "
                 "(Strimmer 2008).",
-                citations=("Strimmer 2008, doi:10.1186/1471-2105-9-303",),
+                citations=(
+                    "Strimmer K (2008). A unified approach to false discovery rate estimation. BMC "
+                    "Bioinformatics 9:303. doi:10.1186/1471-2105-9-303",
+                ),
             )
         )
         return null.p_values(r)
@@ -98,5 +101,10 @@ class GeneNet(Method):
         return Note(
             method="Pairs of features were scored by their absolute shrinkage partial correlation "
             "(GeneNet; Schäfer and Strimmer 2005).",
-            citations=("Schäfer and Strimmer 2005, doi:10.2202/1544-6115.1175",),
+            citations=(
+                "Schäfer J, Strimmer K (2005). A shrinkage approach to large-scale covariance "
+                "matrix estimation and implications for functional genomics. Statistical "
+                "Applications in Genetics and Molecular Biology 4:32. "
+                "doi:10.2202/1544-6115.1175",
+            ),
         )

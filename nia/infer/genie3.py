@@ -253,5 +253,9 @@ class GENIE3(Method):
         return Note(
             method="Pairs of standardised features were scored by their importance for each other "
             f"in random forests of {self.trees:,} trees (GENIE3; Huynh-Thu et al. 2010).",
-            citations=("Huynh-Thu et al. 2010, doi:10.1371/journal.pone.0012776",),
+            citations=(
+                "Huynh-Thu VA, Irrthum A, Wehenkel L, Geurts P (2010). Inferring regulatory "
+                "networks from expression data using tree-based methods. PLoS ONE 5:e12776. "
+                "doi:10.1371/journal.pone.0012776",
+            ),
         )

@@ -212,10 +212,18 @@ class GraphicalLasso(Method):
 
     def describe(self) -> Note:
         how = f"a penalty of {self.penalty}"
-        citations: tuple[str, ...] = ("Friedman et al. 2008, doi:10.1093/biostatistics/kxm045",)
+        citations: tuple[str, ...] = (
+            "Friedman J, Hastie T, Tibshirani R (2008). Sparse inverse covariance "
+            "estimation with the graphical lasso. Biostatistics 9:432-441. "
+            "doi:10.1093/biostatistics/kxm045",
+        )
         if self.penalty is None:
             how = f"the penalty of least extended BIC (γ = {self.gamma:g}; Foygel and Drton 2010)"
-            citations += ("Foygel and Drton 2010, arXiv:1011.6640",)
+            citations += (
+                "Foygel R, Drton M (2010). Extended Bayesian information criteria for Gaussian "
+                "graphical models. Advances in Neural Information Processing Systems "
+                "23:604-612. arXiv:1011.6640",
+            )
         return Note(
             method="Pairs of features were scored by their absolute partial correlation under the "
             f"graphical lasso (Friedman et al. 2008), with {how}.",

@@ -188,5 +188,8 @@ class MutualInformation(Method):
         return Note(
             method="Pairs of standardised features were scored by their mutual information, "
             f"estimated from {K} nearest neighbours (Kraskov et al. 2004).",
-            citations=("Kraskov et al. 2004, doi:10.1103/PhysRevE.69.066138",),
+            citations=(
+                "Kraskov A, Stögbauer H, Grassberger P (2004). Estimating mutual information. "
+                "Physical Review E 69:066138. doi:10.1103/PhysRevE.69.066138",
+            ),
         )

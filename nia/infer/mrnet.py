@@ -46,5 +46,7 @@ class MRNET(Wrapper):
     def describe(self) -> Note:
         return self._after_base(
             "Redundant pairs were discounted by MRNET (Meyer et al. 2007).",
-            "Meyer et al. 2007, doi:10.1155/2007/79879",
+            "Meyer PE, Kontos K, Lafitte F, Bontempi G (2007). Information-theoretic "
+            "inference of large transcriptional regulatory networks. EURASIP Journal on "
+            "Bioinformatics and Systems Biology 2007:79879. doi:10.1155/2007/79879",
         )

@@ -91,5 +91,7 @@ class PCLRC(Wrapper):
             f"drawn {'with' if self._repeats else 'without'} replacement, and a pair's final score "
             f"was how often it was in the top {self.keep:.0%} by context likelihood of relatedness "
             "(PCLRC; Saccenti et al. 2015).",
-            "Saccenti et al. 2015, doi:10.1021/pr501075r",
+            "Saccenti E et al. (2015). Probabilistic networks of blood metabolites in "
+            "healthy subjects as indicators of latent cardiovascular risk. Journal of "
+            "Proteome Research. doi:10.1021/pr501075r",
         )

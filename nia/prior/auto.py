@@ -13,8 +13,16 @@ from nia.knowledge.recognise import recognise
 from nia.knowledge.steps import ReactionNetwork, known_steps
 
 _CITATIONS = {
-    "known reaction": "Li et al. 2013, doi:10.1371/journal.pcbi.1003123",
-    "lipid step": "Kopczynski et al. 2020, doi:10.1021/acs.analchem.0c01690",
+    "known reaction": (
+        "Li S et al. (2013). Predicting network activity from high throughput "
+        "metabolomics. PLoS Computational Biology 9:e1003123. "
+        "doi:10.1371/journal.pcbi.1003123"
+    ),
+    "lipid step": (
+        "Kopczynski D, Hoffmann N, Peng B, Ahrends R (2020). Goslin: a grammar of "
+        "succinct lipid nomenclature. Analytical Chemistry 92:10957-10960. "
+        "doi:10.1021/acs.analchem.0c01690"
+    ),
 }
 _SOURCES = {
     "known reaction": "the human reactions of mummichog (Li et al. 2013)",

@@ -30,7 +30,10 @@ HUMAN_GEM = Remote(
 _MOST_GENES = 4
 _CREDIT = Note(
     method="Known reactions were those of Human-GEM (Robinson et al. 2020).",
-    citations=("Robinson et al. 2020, doi:10.1126/scisignal.aaz1482",),
+    citations=(
+        "Robinson JL et al. (2020). An atlas of human metabolism. Science Signaling "
+        "13:eaaz1482. doi:10.1126/scisignal.aaz1482",
+    ),
 )
 
 

@@ -112,7 +112,11 @@ def _cohort(model: KineticModel, read: Read, when: str, n_samples: int, seed: in
             method=f"With libRoadRunner (Welsh et al. 2023), {size} were simulated and read "
             f"{when}, each with {len(model.varied)} constants drawn uniformly within "
             f"{100 * model.spread:g}% of their values.",
-            citations=("Welsh et al. 2023, doi:10.1093/bioinformatics/btac770",),
+            citations=(
+                "Welsh C, Xu J, Smith L, König M, Choi K, Sauro HM (2023). libRoadRunner 2.0: a "
+                "high performance SBML simulation and analysis library. Bioinformatics "
+                "39:btac770. doi:10.1093/bioinformatics/btac770",
+            ),
         ),
     ]
     if sampler.failures:

@@ -187,6 +187,9 @@ def arachidonic_acid(
     credit = Note(
         method="The kinetic model was that of arachidonic acid metabolism by "
         "Jahagirdar et al. (2019).",
-        citations=("Jahagirdar et al. 2019, doi:10.1021/acs.jproteome.8b00781",),
+        citations=(
+            "Jahagirdar et al. (2019). Journal of Proteome Research. "
+            "doi:10.1021/acs.jproteome.8b00781",
+        ),
     )
     return replace(model, notes=(credit,))
