@@ -104,7 +104,9 @@ def _colourings(rows: pd.DataFrame, first: str, tables: Tables, names: Names) ->
         palette = Palette(cells, every=tables.every(cells), smooth=True)
         labels = rows.get(f"{column}_label", pd.Series()).dropna().groupby(cells).first()
         legend = {
-            printable(f"{names.value(value)} {text(labels.get(value))}"): palette.colour(value)
+            printable(f"{names.value(value)} {text(labels.get(value))}".strip()): palette.colour(
+                value
+            )
             for value in palette.levels
         } | palette.remainder
         if palette.gradient:

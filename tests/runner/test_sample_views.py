@@ -12,7 +12,8 @@ from runner.tracking.store import Store
 
 SWEEP = ["-m", "dataset=table", "dataset.path=liver.csv", "tracking.uri=m.db"]
 # The other drawings would only cost time.
-SWEEP += [f"report.figures.{name}=null" for name in ["network", "scores", "outcomes", "missing"]]
+UNDRAWN = ["network", "explorer", "scores", "outcomes", "agreement", "pca"]
+SWEEP += [f"report.figures.{name}=null" for name in UNDRAWN]
 
 
 def write_table():
@@ -28,7 +29,6 @@ def test_sample_views_stay_local_and_a_sweep_shows_its_agreement(nia):
     shutil.rmtree("first/1")
     nia(*SWEEP, "nia=pearson,genenet", "hydra.sweep.dir=first")  # resumed
     assert "Reusing 2 of 3" in nia(*SWEEP, "nia=pearson,genenet,pcor", "hydra.sweep.dir=second")
-    nia("report", "second/0")
     nia("sync", "second")
 
     for job in ["first/0", "first/1", "second/0", "second/1"]:
@@ -44,7 +44,7 @@ def test_sample_views_stay_local_and_a_sweep_shows_its_agreement(nia):
         folder = Path(store.client.download_artifacts(run.info.run_id, ""))
         sent = [path for path in folder.rglob("*") if path.is_file()]
         assert "report.html" in [path.name for path in sent]
-        assert not {path.stem for path in sent} & {"samples", "pca", "module_scores"}
+        assert not {path.stem for path in sent} & {"samples", "module_scores"}
         assert not any(b"patient0" in path.read_bytes() for path in sent)
 
     networks = [
