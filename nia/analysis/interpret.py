@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
+from nia.analysis.network_tables import DENSE
 from nia.analysis.result import Result
 from nia.core.arrays import to_matrix
 from nia.core.dataset import Dataset
@@ -37,8 +37,7 @@ def interpreted(result: Result, study: Study, outcome: Outcome, traits: Sequence
     identities = identities_of(data)
     terms, levels, nodes = terms_of(data, identities), Levels.of(data), tables["nodes"]
     adjacency = to_matrix(outcome.selection.keep)
-    # A network too dense for modules has no such column before its centralities.
-    has_modules = nodes.columns[2] == "module"
+    has_modules = outcome.selection.keep.sum() <= DENSE
     numbers = nodes["module"].to_numpy() if has_modules else np.zeros(samples.p, np.int64)
     modules = Modules.of(samples, numbers, adjacency.sum(axis=1), terms)
     modules.table.insert(5, "stability", stability(samples, adjacency, numbers, study.seed))
@@ -55,7 +54,5 @@ def interpreted(result: Result, study: Study, outcome: Outcome, traits: Sequence
         tables["unknowns"] = guessed
     groups = [name for name in traits if Trait.of(data, name, levels).levels]
     groups += [name for name in headed(data, GROUP) if name in data.adjusted_for]
-    private: dict[str, pd.DataFrame] = {
-        "samples": sample_table(data, levels, modules, next(iter(groups), None))
-    }
+    private = {"samples": sample_table(data, levels, modules, next(iter(groups), None))}
     return replace(result, tables=tables, notes=notes, private=private)

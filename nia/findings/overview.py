@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from nia.compare.groups import _labels
 from nia.core.arrays import Bools, Floats, standardise
 from nia.core.dataset import BELOW_LIMIT, UNKNOWN, Dataset
 from nia.findings.levels import Levels
@@ -15,20 +16,20 @@ _FAR, _TIMES = 4.0, 3.0  # robust standard deviations, and times a typical sampl
 
 
 def sample_table(
-    data: Dataset, levels: Levels, modules: Modules | None, group: str | None
+    data: Dataset, levels: Levels, modules: Modules, group: str | None
 ) -> pd.DataFrame:
     z = standardise(levels.x[:, :: 1 + len(levels.names) // _ENOUGH_FEATURES])
     places = z @ first_components(z[:: 1 + len(z) // _ENOUGH_ROWS], 2)[0]
     design = np.hstack([levels.design, *([indicators(data.samples[group])] if group else [])])
     columns = {
         "sample": data.values.index,
-        **({"group": data.samples[group].to_numpy()} if group else {}),
+        **({"group": _labels(data.samples[group]).to_numpy()} if group else {}),
         "pc1": places[:, 0],
         "pc2": places[:, 1],
         "missing": filled(data).mean(axis=1),
         "outlier": _outlying(standardise(unexplained(design, z)) if design.size else z),
     }
-    scores = modules.scores(levels.x).T if modules else []
+    scores = modules.scores(levels.x).T
     return pd.DataFrame(columns | {f"module_{k}": score for k, score in enumerate(scores, 1)})
 
 

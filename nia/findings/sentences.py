@@ -23,19 +23,19 @@ def network_findings(tables: Tables) -> Iterator[str]:
     if "feature_traits" in tables:
         for trait, features in tables["feature_traits"].groupby("trait", sort=False):
             modules = tables["module_traits"]
-            yield _of_trait(str(trait), modules[modules["trait"] == trait], features)
+            yield from _of_trait(str(trait), modules[modules["trait"] == trait], features)
     edges, nodes = tables["edges"], tables["nodes"]
     if edges.empty:
         yield f"No pair of the {len(nodes):,} features passes the cutoff, so there is no network."
         return
     modules = tables.get("modules", pd.DataFrame())
     text = f"The network joins {(nodes['n_edges'] > 0).sum():,} of {len(nodes):,} features by "
-    text += counted(len(edges), "edge")
-    yield f"{text}, in {counted(len(modules), 'module')}." if len(modules) else f"{text}."
+    text += _counted(len(edges), "edge")
+    yield f"{text}, in {_counted(len(modules), 'module')}." if len(modules) else f"{text}."
     if len(modules) and len(named := modules.dropna(subset="q").sort_values("q", kind="stable")):
         clearest = "; ".join(_module(row) for row in named.head(_NAMED).itertuples())
         yield (
-            f"A known pathway or class marks {counted(len(named), 'module')} (q ≤ {LEVEL}), most "
+            f"A known pathway or class marks {_counted(len(named), 'module')} (q ≤ {LEVEL}), most "
             f"clearly {clearest}."
         )
     else:
@@ -51,7 +51,7 @@ def network_findings(tables: Tables) -> Iterator[str]:
         for best in likely.head(1).itertuples():
             yield (
                 f"A pathway or class is more likely than not for {len(likely):,} of "
-                f"{counted(len(unknowns), 'unidentified feature')}, such as {best.node}: "
+                f"{_counted(len(unknowns), 'unidentified feature')}, such as {best.node}: "
                 f"{best.likely_pathway} (confidence {best.confidence:.2f})."
             )
 
@@ -64,7 +64,7 @@ def comparison_findings(tables: Tables, metrics: Mapping[str, float]) -> Iterato
     text = f"The networks of {between} {verdict} (p = {metrics['p_value']:.2g})."
     for best in tables["edge_changes"].head(min(1, int(metrics["n_changed_edges"]))).itertuples():
         text += (
-            f" {counted(int(metrics['n_changed_edges']), 'pair')} changed (q ≤ {LEVEL}), most of "
+            f" {_counted(int(metrics['n_changed_edges']), 'pair')} changed (q ≤ {LEVEL}), most of "
             f"all {best.source} with {best.target}, which is strongest in {best.strongest_in}."
         )
     yield text
@@ -77,7 +77,7 @@ def comparison_findings(tables: Tables, metrics: Mapping[str, float]) -> Iterato
         )
     if changed:
         yield (
-            f"The wiring changed inside {len(changed)} of {counted(len(modules), 'module')} "
+            f"The wiring changed inside {len(changed)} of {_counted(len(modules), 'module')} "
             f"(q ≤ {LEVEL}): {listed(changed, _NAMED)}."
         )
     for name, suffix in suffixes(names).items():
@@ -122,7 +122,7 @@ def _of_levels(
     ]
     if moves:
         yield (
-            f"Levels shift in {len(moves)} of {counted(len(modules), 'module')}. Most clearly, "
+            f"Levels shift in {len(moves)} of {_counted(len(modules), 'module')}. Most clearly, "
             f"{'; '.join(moves[:_NAMED])} {where}."
         )
 
@@ -133,39 +133,52 @@ def _led(names: pd.Series, how: str) -> str:
     return f"{len(names):,} {'is' if len(names) == 1 else 'are'} {how} ({listed(names, _NAMED)})"
 
 
-def _of_trait(trait: str, modules: pd.DataFrame, features: pd.DataFrame) -> str:
+def _of_trait(trait: str, modules: pd.DataFrame, features: pd.DataFrame) -> Iterator[str]:
     if features["p"].isna().all():
-        return f"{trait} could not be tested."
-    hits, singles = modules[modules["q"] <= LEVEL], features[features["q"] <= LEVEL]
-    text = (
-        f"{trait} is associated with {hits['module'].nunique() or 'none'} of "
-        f"{counted(modules['module'].nunique(), 'module')} and "
-        f"{singles['node'].nunique() or 'none'} of {features['node'].nunique():,} features "
-        f"(q ≤ {LEVEL})."
-    )
-    best: Any
+        yield f"{trait} could not be tested."
+        return
+    hits = modules[modules["q"] <= LEVEL].drop_duplicates("module")
+    singles = features[features["q"] <= LEVEL].drop_duplicates("node")
+    if hits.empty and singles.empty:
+        yield f"No module or feature is significantly associated with {trait} (q ≤ {LEVEL})."
     for best in hits.head(1).itertuples():
-        drivers = singles[(singles["module"] == best.module)].drop_duplicates("node")["node"]
-        where = f"where {trait} is {best.level} than where it is {best.baseline}"
-        text += (
-            f" The clearest is {_module(best)}: it is {abs(best.effect):.2f} standard deviations "
-            f"{'higher' if best.effect > 0 else 'lower'} "
-            f"{f'for each standard deviation of {trait}' if pd.isna(best.level) else where} "
-            f"({q_text(best.q)})"
+        drivers = singles["node"][singles["module"] == best.module].head(_NAMED)
+        yield (
+            f"{trait} is associated with {len(hits):,} of "
+            f"{_counted(modules['module'].nunique(), 'module')} (q ≤ {LEVEL}). The clearest is "
+            f"{_module(best)}: its score is {abs(best.effect):.2f} standard deviations "
+            f"{_shift(best)} ({_q_text(best.q)})"
+            f"{f', led by {listed(drivers)}' if len(drivers) else ''}."
         )
-        text += f", led by {listed(drivers.head(_NAMED))}." if len(drivers) else "."
-    if hits.empty and len(singles):
-        text += f" The clearest: {listed(singles['node'].drop_duplicates().head(_NAMED))}."
-    return text
+    if len(singles):  # the strongest may sit in a module whose score follows something else
+        first, *others = singles.head(_NAMED).itertuples()
+        clearest = [f"{first.node} is {_shift(first)}"] + [
+            f"{row.node} is {_shift(row, briefly=pd.isna(row.level) or row.level == first.level)}"
+            for row in others
+        ]
+        yield (
+            f"{trait} is associated with {'no module, but with ' if hits.empty else ''}"
+            f"{len(singles):,} of {features['node'].nunique():,} single features. Most clearly, "
+            f"{'; '.join(clearest)}."
+        )
+
+
+def _shift(row: Any, briefly: bool = False) -> str:
+    way = "higher" if row.effect > 0 else "lower"
+    if briefly:
+        return way
+    if pd.isna(row.level):
+        return f"{way} with each standard deviation of {row.trait}"
+    return f"{way} where {row.trait} is {row.level} than where it is {row.baseline}"
 
 
 def _module(row: Any) -> str:
     return f"module {row.module} ({row.label})"
 
 
-def counted(count: int, noun: str) -> str:
+def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def q_text(q: float) -> str:
+def _q_text(q: float) -> str:
     return "q < 1e-300" if q < 1e-300 else f"q = {q:.2g}"

@@ -102,7 +102,7 @@ def trait_tables(
         count = len(module_rows)
         of_modules.append(_table(module_rows, trait, found.effect[:, :count], found.p[:, :count]))
         of_features.append(_table(feature_rows, trait, found.effect[:, count:], found.p[:, count:]))
-        notes += _remarks(data, trait, np.isnan(found.p).all(axis=1))
+        notes += _remarks(data, trait, np.isnan(found.p[:, -1]))
     return {
         name: pd.concat(parts).sort_values("p", kind="stable", ignore_index=True)
         for name, parts in [("module_traits", of_modules), ("feature_traits", of_features)]
