@@ -15,11 +15,12 @@ from uuid import uuid4
 from nia.data.download import cache_folder
 from nia.knowledge.compounds import Catalogue, Compound
 from nia.knowledge.formulas import mass, neutral
-from nia.knowledge.sources import Entry, hmdb, human_model
+from nia.knowledge.sources import Entry, hmdb, hmdb_file, human_model
 from nia.knowledge.spelling import Spelling, letters
 
 _KEGG = re.compile(r"C\d{5}")
 _SHORTHAND = re.compile(r"\d:\d")
+_CACHED, _KEPT = re.compile(r"compounds-[0-9a-f]{12}\.json"), 3
 _SHORTEST = 4  # letters; the databases' abbreviations clash with much else
 
 
@@ -36,16 +37,27 @@ def catalogue() -> Catalogue:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{uuid4().hex}")  # the jobs of a sweep may all be writing
         row = attrgetter(*(field.name for field in fields(Compound)))
-        partial.write_text(json.dumps([list(map(row, compounds)), lipids]))
-        partial.replace(path)
+        try:
+            partial.write_text(json.dumps([list(map(row, compounds)), lipids]))
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+        _prune(path.parent)
     return Catalogue(compounds, lipids)
+
+
+def _prune(folder: Path) -> None:
+    """The newest few stay, since several installations may share the folder."""
+    versions = [path for path in folder.iterdir() if _CACHED.fullmatch(path.name)]
+    for path in sorted(versions, key=lambda path: -path.stat().st_mtime)[_KEPT:]:
+        path.unlink()
 
 
 def _fingerprint() -> str:
     """Changes with the databases, and with the code that merges them."""
     modules = ("catalogue", "compounds", "formulas", "sources", "spelling")
     code = b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in modules)
-    versions = version("mummichog") + version("asari-metabolomics")
+    versions = version("mummichog") + (version("asari-metabolomics") if hmdb_file() else "")
     return hashlib.sha256(code + versions.encode()).hexdigest()[:12]
 
 

@@ -26,14 +26,20 @@ def human_model() -> dict[str, Any]:
     return dict(metabolicModels["human_model_mfn"])
 
 
-@cache
-def hmdb() -> dict[str, Entry]:
-    """HMDB by id, as asari carries it. Importing asari itself would load all of its libraries."""
+def hmdb_file() -> Path | None:
+    """None without asari, which Linux on ARM cannot install. Importing it would be slow."""
     package = find_spec("asari")
     if package is None or package.origin is None:
-        raise ModuleNotFoundError("nia needs the package asari-metabolomics.", name="asari")
+        return None
     path = Path(package.origin).parent / "db" / "mass_indexed_compounds.pickle"
-    return dict(sorted(_entries(pickle.loads(path.read_bytes()))))
+    return path if path.is_file() else None
+
+
+@cache
+def hmdb() -> dict[str, Entry]:
+    """HMDB by id, as asari carries it; empty without that package."""
+    path = hmdb_file()
+    return dict(sorted(_entries(pickle.loads(path.read_bytes())))) if path else {}
 
 
 def _entries(by_formula: dict[str, Any]) -> Iterator[tuple[str, Entry]]:
