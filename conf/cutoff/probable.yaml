@@ -1,2 +1,2 @@
-# For nia=consensus: the most probable pairs, to the best expected F1. Needs no ground truth.
+# For informed and consensus: the most probable pairs, to the best expected F1. Needs no ground truth.
 _target_: nia.cutoff.probable.Probable

@@ -10,6 +10,7 @@ from nia.infer.direct import Direct
 from nia.infer.genenet import GeneNet
 from nia.infer.genie3 import GENIE3
 from nia.infer.glasso import GraphicalLasso
+from nia.infer.informed import Informed
 from nia.infer.kendall import Kendall
 from nia.infer.method import Fit, Method
 from nia.infer.mi import MutualInformation
@@ -32,6 +33,7 @@ __all__ = [
     "Fit",
     "GeneNet",
     "GraphicalLasso",
+    "Informed",
     "Kendall",
     "Method",
     "MutualInformation",

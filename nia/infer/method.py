@@ -29,6 +29,7 @@ class Method:
     signed = False  # the matrix holds signed weights, and the score is their size
     has_p_values = False
     has_probabilities = False  # a score is the chance that its pair is an edge
+    calibrated_on_cohorts = False  # and that chance was learnt from measured data
     needs_truth = False
     by_rank = False  # it is given normal scores, whatever the preprocessing
 

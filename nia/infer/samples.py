@@ -1,6 +1,7 @@
 """The table as an algorithm sees it, and the ways to resample it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -11,9 +12,23 @@ from nia.core.dataset import UNKNOWN, Dataset, Scale
 from nia.core.errors import listed, require
 from nia.core.limits import check_features
 from nia.infer.adjust import decorrelated, evened, normal_scores, unexplained
+from nia.knowledge.chemistry import Chemistry
 
 if TYPE_CHECKING:
     from nia.infer.method import Method
+
+
+@dataclass(frozen=True, eq=False)
+class _Described:
+    """Annotations. Features are recognised only if a NIA asks, and once for all resamples."""
+
+    features: pd.DataFrame
+    simulated: bool
+
+    @cached_property
+    def chemistry(self) -> Chemistry:
+        values = pd.DataFrame(columns=self.features.index)
+        return Chemistry.of(Dataset(values, features=self.features, simulated=self.simulated))
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +47,8 @@ class Samples:
     by_rank: bool = False
     opposition: float = 0.0
     adjusted: bool = False  # `seen_by` has done its work
+    simulated: bool = False
+    described: _Described | None = None
 
     @classmethod
     def of(cls, data: Dataset | pd.DataFrame) -> Self:
@@ -58,7 +75,14 @@ class Samples:
             design=data.design.to_numpy(np.float64) if data.design.size else None,
             by_rank=data.by_rank,
             opposition=data.opposition,
+            simulated=data.simulated,
+            described=_Described(data.features.loc[names], data.simulated),
         )
+
+    def chemistry(self) -> Chemistry:
+        """The features' formulas and masses."""
+        described = self.described or _Described(pd.DataFrame(index=self.names), self.simulated)
+        return described.chemistry.select(described.features.index.get_indexer(self.names))
 
     def seen_by(self, method: "Method") -> Self:
         """Adjusted for the design and, unless the NIA needs ratios, for outliers and subjects."""

@@ -14,10 +14,10 @@ from nia.knowledge.lipids import read_lipid
 from nia.knowledge.names import Names
 
 
-def recognise(data: Dataset) -> dict[str, Identity]:
+def recognise(data: Dataset, by_name: bool = True) -> dict[str, Identity]:
     """Each feature's identity. Ids in the annotations come first, then its name, then theirs."""
     features = data.features
-    found = list(recognise_names(data.names))
+    found = list(recognise_names(data.names)) if by_name else [UNKNOWN for _ in data.names]
     for names in identifiers.annotated_names(features):
         others = recognise_names(tuple(names))
         found = [own if own.matched_by else other for own, other in zip(found, others, strict=True)]

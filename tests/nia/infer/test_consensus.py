@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import networkx as nx
@@ -35,10 +36,11 @@ def score(table, scale):
     return infer(Dataset(table, scale), Consensus()).score
 
 
-def probable(scores):
+def probable(scores, simulated=True):
     """Up to ten probabilities, for five features that are all related."""
     rng = np.random.default_rng(0)
     samples = Samples.of(pd.DataFrame(rng.normal(size=(50, 5)) + 3 * rng.normal(size=(50, 1))))
+    samples = replace(samples, simulated=simulated)
     association = Association(samples.names, np.pad(scores, (0, 10 - len(scores))))
     return Probable().select(Evidence(association, samples, Consensus()))
 
@@ -145,6 +147,13 @@ def test_the_cutoff_has_the_best_expected_f1_of_all_subsets():
     selection = probable(scores)
     assert list(np.flatnonzero(selection.keep)) == best
     assert selection.metrics["expected_precision"] == pytest.approx(scores[best].mean())
+
+
+def test_no_precision_is_stated_for_measured_data():
+    selection = probable([0.9, 0.8, 0.1], simulated=False)
+    assert selection.keep.sum() == 2
+    assert "expected_precision" not in selection.metrics
+    assert "no precision is stated" in selection.notes[0].text
 
 
 def test_at_least_half_of_the_kept_edges_are_expected_to_be_right():
