@@ -78,6 +78,15 @@ figures:
     names: {shift: Shift in log ratio, backdrop: Other edges}
     order: 31
     optional: true
+  leading_reactions:
+    kind: table
+    title: The three likeliest reactions in each group
+    caption: Each group is set against the baseline. Treatment and diet shift ratios too.
+    table: leading_reactions
+    top: 150
+    scope: run
+    order: 32
+    optional: true
   changed_reactions:
     kind: table
     title: The likeliest changed reactions
@@ -87,7 +96,7 @@ figures:
     table: reaction_changes
     top: 10
     scope: run
-    order: 32
+    order: 33
     optional: true
   consensus:
     kind: network

@@ -9,26 +9,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nia.analysis.changed_reactions import changed_reactions, screened
 from nia.analysis.choices import DEFAULT_METHOD, MethodChoice, analyse
-from nia.analysis.network_tables import known_edges
+from nia.analysis.network_tables import identified, known_edges
 from nia.analysis.result import Result
 from nia.analysis.task import Task
-from nia.compare import Groups, differentiation, neighbourhood_changes, reaction_changes, rewiring
+from nia.compare import Groups, differentiation, rewiring
 from nia.compare.differentiation import bootstrap_size
 from nia.compare.listings import LEVEL, consensus_edges, disagreements, edge_changes, pair_table
+from nia.compare.screening import MOST_GROUPS, screening_groups
 from nia.core.arguments import built
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import InputError, NotApplicable, listed, require
-from nia.core.messages import Message
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.data.table import Table
 from nia.infer import Association
+from nia.knowledge.recognise import recognise
 from nia.study import Study
 
 _MANY_FEATURES = 500
 _PERMUTATIONS, _SLOW_PERMUTATIONS = 1000, 200
-_MOST_GROUPS = 20
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,9 @@ class Compare(Task):
         return self.group
 
     def check(self, study: Study) -> None:
-        groups = self._groups(study)
-        study.check(int(groups.sizes.min()))
+        if (groups := self._screening(study)) is None:
+            groups = self._groups(study)
+            study.check(int(groups.sizes.min()))
         if study.data.scale_doubt and (groups.samples.x > 0).all():
             self._require_one_answer(study, groups)
 
@@ -68,7 +70,7 @@ class Compare(Task):
         found = []
         for scale in ("log", "raw"):
             read = replace(groups, samples=replace(groups.samples, scale=scale))
-            table = self._reactions(study, read).tables.get("reaction_changes")
+            table = changed_reactions(study, read, self.directed).tables.get("reaction_changes")
             changed = [] if table is None else table[table["q"] <= LEVEL].itertuples()
             found.append({(row.source, row.target, row.group) for row in changed})
         require(
@@ -79,12 +81,14 @@ class Compare(Task):
         )
 
     def run(self, study: Study) -> Result:
+        if many := self._screening(study):
+            return screened(study, many, self.directed)
         groups = self._groups(study)
         quick = replace(study, method=study.method.draft()) if self.draft else study
         parts = [
             _group_networks(study, groups),
             self._test(quick, groups, slow=study.method.draft() != study.method),
-            self._reactions(study, groups),
+            changed_reactions(study, groups, self.directed),
             self._bootstraps(quick, groups),
         ]
         if quick.method != study.method:
@@ -94,6 +98,12 @@ class Compare(Task):
             )
             parts.append(Result({}, notes=[Note(text)]))
         return reduce(_joined, parts)
+
+    def _screening(self, study: Study) -> Groups | None:
+        column = self.compared(study.data)
+        if column is None or study.known is None:
+            return None
+        return screening_groups(study.data, column, self.levels, self.within)
 
     def _groups(self, study: Study) -> Groups:
         data, column = study.data, self.compared(study.data)
@@ -105,8 +115,8 @@ class Compare(Task):
             )
         groups = Groups.of(data, column, self.levels, self.within)
         require(
-            len(groups.names) <= _MOST_GROUPS,
-            f"'{column}' has {len(groups.names)} groups, and the limit is {_MOST_GROUPS}. "
+            len(groups.names) <= MOST_GROUPS,
+            f"'{column}' has {len(groups.names)} groups, and the limit is {MOST_GROUPS}. "
             "Choose some with `task.levels=[a,b]`.",
         )
         return replace(groups, samples=replace(groups.samples, truth=study.samples.truth))
@@ -152,43 +162,6 @@ class Compare(Task):
         difference = Association(groups.samples.names, np.abs(change), change)
         return Result(metrics, {"edge_changes": edge_changes(groups, test)}, notes, difference)
 
-    def _reactions(self, study: Study, groups: Groups) -> Result:
-        known, model, directed = study.known, study.data.network, self.directed
-        if known and model and known.same_as(model):
-            known, directed = model, True
-        try:
-            table = (
-                reaction_changes(groups, known, directed)
-                if known
-                else neighbourhood_changes(study, groups)
-            )
-        except NotApplicable as reason:
-            text = f"The search for a changed reaction is left out: {reason.message.template}."
-            return Result({}, {"reaction_search": _remark(text)}, [Note(text)])
-        best, changed = table.iloc[0], int((table["q"] <= LEVEL).sum())
-        text = f"No ratio along an edge shifts significantly (q ≤ {LEVEL})."
-        if changed:
-            text = (
-                f"The likeliest change is between {best['source']} and {best['target']}, in "
-                f"{best['group']} against {groups.names[0]} (t = {best['t']:.3g})."
-            )
-        if known is None:
-            text += (
-                " With no prior or reference, inferred edges were ranked: this points to a "
-                "neighbourhood only, not to a reaction."
-            )
-        elif not directed:
-            text += (
-                " Directions were estimated; if the edges run from substrate to product, set "
-                "`task.directed=true`."
-            )
-        method = (
-            f"{'Known' if known else 'Inferred'} edges were ranked by the t-statistic of the shift "
-            f"in their log ratio{', credited with an opposite shift upstream' if known else ''}."
-        )
-        tables = {"reaction_changes": table, "reaction_search": _remark(text)}
-        return Result({"n_changed_ratios": changed}, tables, [Note(text, method=method)])
-
     def _bootstraps(self, study: Study, groups: Groups) -> Result:
         if not self.bootstraps:
             return Result({})
@@ -201,9 +174,10 @@ class Compare(Task):
         edges, counts = disagreements(groups, found)
         within, between = np.split(counts["disagree"].to_numpy(), [len(groups.names)])
         nodes = pd.DataFrame({"node": groups.samples.names})
+        nodes = nodes.join(study.data.features, on="node", suffixes=("", "_annotation"))
         tables = {
             "edges": consensus_edges(groups, found),
-            "nodes": nodes.join(study.data.features, on="node", suffixes=("", "_annotation")),
+            "nodes": identified(nodes, {} if study.data.simulated else recognise(study.data)),
             "disagreements": edges,
             "disagreement_counts": counts,
         }
@@ -257,10 +231,6 @@ def _group_networks(study: Study, groups: Groups) -> Result:
     return Result(dict(metrics), tables, [Note(text), *notes])
 
 
-def _remark(text: str) -> pd.DataFrame:
-    return pd.DataFrame({"finding": [Message(text).on_command_line]})
-
-
 def _joined(a: Result, b: Result) -> Result:
     metrics, tables, notes = a.metrics | b.metrics, a.tables | b.tables, a.notes + b.notes
     return Result(metrics, tables, notes, a.association or b.association, "edge_changes")
@@ -282,6 +252,7 @@ def compare_groups(
     """Test whether the groups' networks differ, in which pairs, and through which reaction.
 
     The answers are the metric `p_value` and the tables `edge_changes` and `reaction_changes`.
+    Groups too many or too small for networks are only searched for a changed reaction.
 
     Parameters
     ----------

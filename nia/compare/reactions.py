@@ -5,6 +5,7 @@ so the ratio of the reaction that feeds it falls, often with the larger t. That 
 for the changed reaction, and is credited to it.
 """
 
+from collections.abc import Container
 from dataclasses import replace
 
 import networkx as nx
@@ -23,32 +24,58 @@ from nia.infer import Samples
 from nia.study import Study
 
 _EDGES_AT_ONCE = 4096
+_TELLING = 20  # features, from which z-scores can be told from logs
+_LENDER, _BORROWED = 20, 8  # samples of a baseline that lends its variance, and degrees of freedom
 _ROUNDING = 1e-9  # in a log ratio
+
+
+def are_z_scores(groups: Groups) -> bool:
+    """As declared, or as the baseline shows: scores against controls are easily read as logs."""
+    samples = groups.samples
+    if samples.scale != "log" or samples.simulated or samples.p < _TELLING:
+        return samples.scale == "standardised"
+    baseline = samples.x[groups.codes == 0]
+    low, spread, high = np.quantile(baseline.std(axis=0), [0.25, 0.5, 0.75])
+    centred = np.median(np.abs(baseline.mean(axis=0))) < 0.2
+    return bool(centred and 0.8 < spread < 1.2 and high - low < 0.25)
 
 
 def log_levels(samples: Samples) -> Floats:
     """Raw levels as log2, with those at or below 0 at half the feature's least positive level."""
-    if samples.scale == "standardised":
-        raise NotApplicable("the data are standardised, and z-scores have no ratios")
-    if samples.scale == "log":
+    if samples.scale != "raw":
         return samples.x
     logs: Floats = np.log2(np.maximum(samples.x, half_minimum(samples.x)))
     return logs
 
 
-def reaction_changes(groups: Groups, network: Network, directed: bool = False) -> pd.DataFrame:
+def _tempered(groups: Groups) -> Floats:
+    """Z-scores against the baseline. The asinh keeps one extreme end from deciding a difference."""
+    x, baseline = groups.samples.x, groups.samples.x[groups.codes == 0]
+    spread = np.where(varies(baseline), baseline.std(axis=0), 1)
+    return np.asarray(np.arcsinh((x - np.median(baseline, axis=0)) / spread))
+
+
+def reaction_changes(
+    groups: Groups, network: Network, directed: bool = False, minor: Container[frozenset[str]] = ()
+) -> pd.DataFrame:
     """A row for each edge and each group after the baseline, the likeliest change first.
 
     `directed` says that the edges run from substrate to product; otherwise that is estimated.
+    The `minor` edges, those of co-substrates, come after all others.
     """
-    logs, names = log_levels(groups.samples), np.array(groups.samples.names, dtype=object)
+    z_scores, names = are_z_scores(groups), np.array(groups.samples.names, dtype=object)
+    logs = _tempered(groups) if z_scores else log_levels(groups.samples)
     measured = np.flatnonzero(varies(logs))
     network = network.restrict(names[measured])
     edges = pd.Index(names).get_indexer(network.nodes)[network.edges]
     if not len(edges):
         raise NotApplicable("the network has no edge between features that vary")
-    arcs = edges if directed else _downstream(edges, logs, groups.codes)
-    along = np.where(arcs[:, 0] == edges[:, 0], 1.0, -1.0)
+    main = np.array([frozenset(pair) not in minor for pair in network.pairs()])
+    echoing = main & (not z_scores)  # an echo is weighed by its size, which z-scores distort
+    arcs = edges[echoing]
+    if len(arcs) and not directed:
+        arcs = _downstream(arcs, logs, groups.codes)
+    along = np.where(arcs[:, 0] == edges[echoing, 0], 1.0, -1.0)
     unit, block, code = groups.design
     membership = sparse.csr_array((1 / np.bincount(unit)[unit], (unit, np.arange(len(unit)))))
     levels = membership @ logs  # a subject's repeated samples count once
@@ -56,11 +83,14 @@ def reaction_changes(groups: Groups, network: Network, directed: bool = False) -
     for other, name in enumerate(groups.names[1:], 1):
         both = np.isin(code, (0, other))
         table = _ratio_tests(levels[both], edges, code[both] == other, block[both])
-        score = _explained(arcs, along * table["shift"].to_numpy(), table["t"].to_numpy() ** 2)
+        score, shift = table["t"].to_numpy() ** 2, table["shift"].to_numpy()
+        score[echoing] = _explained(arcs, along * shift[echoing], score[echoing])
         ends = pd.DataFrame({"source": names[edges[:, 0]], "target": names[edges[:, 1]]})
-        tables.append(ends.assign(group=name, score=np.sqrt(score)).join(table))
+        tables.append(ends.assign(group=name, score=np.sqrt(score), main=main).join(table))
     table = pd.concat(tables)
-    return _ranked(table.assign(q=q_values(table["p"].to_numpy())))
+    table = _ranked(table.assign(q=q_values(table["p"].to_numpy())))
+    table = table.sort_values("main", ascending=False, kind="stable", ignore_index=True)
+    return table.drop(columns="main")
 
 
 def neighbourhood_changes(study: Study, groups: Groups) -> pd.DataFrame:
@@ -68,6 +98,8 @@ def neighbourhood_changes(study: Study, groups: Groups) -> pd.DataFrame:
 
     Inferred edges are too often wrong to carry an echo, so each is ranked by its own t.
     """
+    if groups.samples.scale == "standardised":
+        raise NotApplicable("z-scores have no ratios, and no known reactions stand in for them")
     kept = (
         replace(study, metrics=())
         .run(groups.levelled(study.method, study.seed), "pooled")
@@ -85,7 +117,8 @@ def _ranked(table: pd.DataFrame) -> pd.DataFrame:
 def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd.DataFrame:
     """The shift of each log ratio within blocks, with a heteroscedasticity-robust error (HC2).
 
-    This is Welch's test for one block, and the paired t-test for blocks of two.
+    This is Welch's test for one block, and the paired t-test for blocks of two. A few samples
+    say little of their variance, so beside a far larger baseline they borrow some of its.
     """
     block = pd.factorize(block)[0]
     sizes = np.bincount(block)
@@ -97,6 +130,9 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
     shares = sides * weight**2 / np.maximum(1 - leverage, _ROUNDING)
     counts = sides.sum(axis=1, keepdims=True)
     free = len(block) - len(sizes) - 1
+    few, many = counts[:, 0]
+    borrowed = _BORROWED if few and many >= max(_LENDER, 3 * few) else 0
+    freedom = counts - 1 + [[borrowed], [0]]
 
     def test(start: int) -> pd.DataFrame:
         source, target = edges[start : start + _EDGES_AT_ONCE].T
@@ -104,12 +140,14 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
         shift = weight @ ratios
         squares = (ratios - np.outer(contrast, shift)) ** 2
         parts = shares @ squares + _ROUNDING**2
+        if borrowed:
+            parts[0] = ((few - 1) * parts[0] + borrowed * parts[1] * many / few) / freedom[0]
         variance = parts.sum(axis=0)
-        satterthwaite = variance**2 / (parts**2 / np.maximum(counts - 1, 1)).sum(axis=0)
+        satterthwaite = variance**2 / (parts**2 / np.maximum(freedom, 1)).sum(axis=0)
         t = shift / np.sqrt(variance)
         p = 2 * special.stdtr(np.minimum(satterthwaite, free), -np.abs(t))
         spread = np.sqrt(squares.sum(axis=0) / max(free, 1)) + _ROUNDING
-        tested = p if free > 0 and counts.min() > 1 else 1.0
+        tested = p if free > 0 and freedom.min() > 0 else 1.0
         return pd.DataFrame({"shift": shift, "effect_size": shift / spread, "t": t, "p": tested})
 
     return pd.concat(parallel_map(test, range(0, len(edges), _EDGES_AT_ONCE)), ignore_index=True)

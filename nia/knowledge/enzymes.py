@@ -14,6 +14,11 @@ def enzyme_name(numbers: Sequence[str]) -> str:
     return ""
 
 
+def is_listed(numbers: Sequence[str]) -> bool:
+    """Whether it has a name of its own, and not only its family's."""
+    return any(number.count(".") == 3 and number in _names() for number in numbers)
+
+
 @cache
 def _names() -> dict[str, str]:
     lines = Path(__file__).with_name("enzymes.txt").read_text("utf-8").splitlines()

@@ -40,6 +40,7 @@ _ADDED = {
     *("C00620", "C00672", "C00002", "C00044", "C00075", "C00063", "C00019", "C00083", "C00022"),
 }
 _CARRIERS = {end for couple in _COUPLES for end in couple}
+COSUBSTRATES = _ADDED | _CARRIERS
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def joined(left: Iterable[str], right: Iterable[str]) -> Iterator[tuple[str, str
 
 
 def _cosubstrates(side: set[str]) -> set[str]:
-    common = side & (_ADDED | _CARRIERS)
+    common = side & COSUBSTRATES
     return common if common != side else set()
 
 

@@ -3,7 +3,6 @@ import pytest
 from scipy import stats
 
 from nia.compare import Groups, reaction_changes
-from nia.core.errors import NotApplicable
 from nia.core.network import Network
 from nia.simulate import arachidonic_acid, time_course
 
@@ -66,9 +65,19 @@ def test_a_knock_out_gives_a_finite_fall(grouped):
     assert -np.inf < row.t < -2
 
 
-def test_z_scores_have_no_ratios(grouped):
-    with pytest.raises(NotApplicable, match="standardised"):
-        reaction_changes(grouped(normal(0, 5), normal(1, 5), scale="standardised"), EDGE)
+def test_z_scores_are_compared_whatever_their_units(grouped):
+    a, b = normal(0, 30), normal(1, 30) + np.array([4, -1])
+    row = reaction_changes(grouped(a, b, scale="standardised"), EDGE).iloc[0]
+    z = [np.arcsinh((x - np.median(a, axis=0)) / a.std(axis=0)) for x in (b, a)]
+    assert row.t == pytest.approx(stats.ttest_ind(*map(ratio, z), equal_var=False).statistic)
+    scaled = grouped(a * [1, 9], b * [1, 9], scale="standardised")
+    assert reaction_changes(scaled, EDGE).t[0] == pytest.approx(row.t)
+
+
+def test_a_few_samples_beside_a_large_baseline_hold_the_level(grouped):
+    edges = Network.from_pairs((f"f{i:02}", f"f{i + 1:02}") for i in range(0, 4000, 2))
+    p = reaction_changes(grouped(8 + normal(0, 60, 4000), 8 + normal(1, 3, 4000)), edges).p
+    assert 0.02 < (p <= 0.05).mean() < 0.065
 
 
 def test_finds_each_conversion_of_the_model_however_the_prior_is_oriented():

@@ -1,0 +1,42 @@
+"""Many or tiny groups beside one large baseline, as rare diagnoses are beside the undiagnosed."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from nia.compare.groups import _BASELINE, SMALLEST_GROUP, Groups, _beside, _labels, _text
+from nia.core.dataset import Dataset
+from nia.infer.samples import Samples, units
+
+MOST_GROUPS = 20  # whose networks are compared
+_LEAST_BASELINE = 20
+_SMALL = 8  # samples, below which a group has no network to speak of
+_FEW_SMALL = 2  # so few small groups are more likely slips in the labels
+
+
+def screening_groups(
+    data: Dataset, column: str, levels: Sequence[object], within: str | None
+) -> Groups | None:
+    """The groups, down to single samples; None if their networks can or should be compared."""
+    labels = _labels(data.sample_column(column))
+    sizes = labels.value_counts()
+    names = list(dict.fromkeys(map(_text, levels))) or _baseline_first(sizes)
+    if len(names) < 2 or not set(names) <= set(sizes.index) or sizes[names[0]] < _LEAST_BASELINE:
+        return None
+    many = len(names) > MOST_GROUPS or (sizes[names] < _SMALL).sum() > _FEW_SMALL
+    if not many and not (levels and sizes[names].min() < SMALLEST_GROUP):
+        return None
+    codes = pd.Index(names).get_indexer(labels)
+    kept = codes >= 0
+    samples = _beside(Samples.of(data.take(kept)), codes[kept])
+    batches = units(_labels(data.sample_column(within))[kept]) if within else None
+    return Groups(samples, tuple(names), codes[kept], batches)
+
+
+def _baseline_first(sizes: pd.Series) -> list[str]:
+    """The largest group whose name marks a control, or else the largest of all."""
+    return sorted(sizes.index, key=lambda name: (not _is_control(name, sizes), -sizes[name], name))
+
+
+def _is_control(name: str, sizes: pd.Series) -> bool:
+    return bool(_BASELINE.search(name) and sizes[name] >= _LEAST_BASELINE)
