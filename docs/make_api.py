@@ -9,7 +9,8 @@ import nia
 PAGE = Path(__file__).parent / "reference/api.md"
 NAMES = [
     *("read", "infer_network", "compare_groups", "benchmark", "plan_study", "check_robustness"),
-    *("check_validity", "analyse_pathways", "Result", "Dataset", "Network", "InputError"),
+    *("check_validity", "analyse_pathways", "replicate_network", "score_cohorts"),
+    *("Result", "Dataset", "Network", "InputError"),
 ]
 SETUP = """\
 import numpy as np

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
         compare_groups,
         infer_network,
         plan_study,
+        replicate_network,
+        score_cohorts,
     )
     from nia.core.dataset import Dataset
     from nia.core.errors import InputError
@@ -41,6 +43,8 @@ __all__ = [
     "infer_network",
     "plan_study",
     "read",
+    "replicate_network",
+    "score_cohorts",
 ]
 _HOMES = {
     "Dataset": "core.dataset",

@@ -3,8 +3,10 @@
 from nia.analysis.benchmarking import Benchmark, benchmark
 from nia.analysis.compare import Compare, compare_groups
 from nia.analysis.infer import Infer, infer_network
+from nia.analysis.leaderboard import Leaderboard, score_cohorts
 from nia.analysis.pathways import Pathways, analyse_pathways
 from nia.analysis.plan import Plan, plan_study
+from nia.analysis.replicate import Replicate, replicate_network
 from nia.analysis.result import Result
 from nia.analysis.robustness import Robustness, check_robustness
 from nia.analysis.task import Task
@@ -14,8 +16,10 @@ __all__ = [
     "Benchmark",
     "Compare",
     "Infer",
+    "Leaderboard",
     "Pathways",
     "Plan",
+    "Replicate",
     "Result",
     "Robustness",
     "Task",
@@ -27,4 +31,6 @@ __all__ = [
     "compare_groups",
     "infer_network",
     "plan_study",
+    "replicate_network",
+    "score_cohorts",
 ]

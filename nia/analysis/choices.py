@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from nia import cutoff as cutoffs
 from nia import infer as methods
 from nia import preprocess as presets
+from nia.analysis.preparing import AcrossCohorts, prepared
 from nia.analysis.result import Result
 from nia.analysis.task import Task
 from nia.core.arguments import built, hints, sample_columns
@@ -21,6 +22,7 @@ from nia.core.errors import InputError, require, unknown
 from nia.core.network import Network
 from nia.cutoff import Best, Cutoff
 from nia.data import load_table, read
+from nia.data.cohorts import read_cohorts
 from nia.data.table import Table
 from nia.infer import Method
 from nia.infer.method import Wrapper, as_method
@@ -34,6 +36,8 @@ from nia.study import Inputs, Source, Step, Study
 Kind = TypeVar("Kind")
 MethodChoice = str | Method | Callable[..., Any]
 Known: TypeAlias = str | Path | pd.DataFrame | nx.Graph | Network | Loader
+_One: TypeAlias = Table | Dataset
+Tables: TypeAlias = _One | list[_One] | tuple[_One, ...] | Mapping[str, _One]
 DEFAULT_METHOD = "direct"
 _RULES: dict[str, Loader | None] = {  # the known networks that need no file
     "none": None,
@@ -47,7 +51,7 @@ _RULES: dict[str, Loader | None] = {  # the known networks that need no file
 
 
 def analyse(
-    task: Task, data: Table | Dataset, method: MethodChoice = DEFAULT_METHOD, **choices: Any
+    task: Task, data: Tables, method: MethodChoice = DEFAULT_METHOD, **choices: Any
 ) -> Result:
     return Choices.of(task, data, **choices).run(task, method)
 
@@ -66,7 +70,7 @@ class Choices:
     def of(
         cls,
         task: Task,
-        data: Table | Dataset,
+        data: Tables,
         *,
         cutoff: str | Cutoff | None = None,
         preprocess: str | Step | None = None,
@@ -88,10 +92,15 @@ class Choices:
         preset = _preset(preprocess or ("none" if from_a_model and not steps else "auto"), steps)
         columns = [*options.pop("sample_columns", ()), *_columns(task), *_columns(preset)]
         usual = ("model", "model") if from_a_model else ("auto", "none")
-        as_read = read(data, sample_columns=columns, **options)
+        if isinstance(data, list | tuple | Mapping):
+            require(isinstance(task, AcrossCohorts), "Give one table: a path, DataFrame or array.")
+            as_read: Dataset = read_cohorts(data, sample_columns=columns, **options)
+        else:
+            as_read = read(data, sample_columns=columns, **options)
         with threadpool_limits(1):
-            inputs = Inputs.prepare(
-                replace(as_read, compared=task.compared(as_read)),
+            inputs = prepared(
+                task,
+                as_read,
                 [preset],
                 _loader(usual[0] if prior is None else prior),
                 _loader(usual[1] if reference is None else reference),

@@ -1,11 +1,11 @@
 """A job's config as objects, and the way from its source to the data that its task is given."""
 
 import json
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from nia.analysis import Task
+from nia.analysis.preparing import prepared
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require
 from nia.cutoff import Cutoff
@@ -70,8 +70,8 @@ class Recipe:
     def prepare(self, data: Dataset) -> Inputs:
         parts, same = self.parts, self.config["reference"] == self.config["prior"]
         steps = parts["measurement"], parts["preprocess"]
-        data = replace(data, compared=self.task.compared(data))
-        return Inputs.prepare(data, steps, parts["prior"], parts["prior" if same else "reference"])
+        reference = parts["prior" if same else "reference"]
+        return prepared(self.task, data, steps, parts["prior"], reference)
 
     def study(self, inputs: Inputs) -> Study:
         return Study(

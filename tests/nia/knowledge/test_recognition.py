@@ -1,6 +1,7 @@
 """The expected compounds are model-labelled, apart from the cohorts' own ids."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -161,6 +162,33 @@ def test_a_damaged_or_unwritable_cache_is_merged_anew(tmp_path, monkeypatch):
     assert len(json.loads(file.read_text())[0]) == 1
     monkeypatch.setenv("NIA_DATA_DIR", str(file / "below"))
     assert load().named("alanine")[0].key == "C00041"
+
+
+def test_old_versions_of_the_cache_are_pruned(tmp_path, monkeypatch):
+    monkeypatch.setattr(cached._Merger, "compounds", lambda self: [])
+    monkeypatch.setenv("NIA_DATA_DIR", str(tmp_path))
+    for age in range(5):
+        (tmp_path / f"compounds-{age:012}.json").touch()
+        os.utime(tmp_path / f"compounds-{age:012}.json", (0, 1000 - age))
+    (tmp_path / "compounds-mine.json").touch()
+    cached.catalogue.__wrapped__()
+    kept = {path.stem.removeprefix("compounds-") for path in tmp_path.iterdir()}
+    assert kept == {cached._fingerprint(), f"{0:012}", f"{1:012}", "mine"}
+
+
+def test_recognition_works_without_hmdb_and_says_so_once(tmp_path):
+    script = """
+import sys
+sys.modules["asari"] = None
+import nia, numpy, pandas
+names = ["arginine", "ornithine", "citrulline", "phenylalanine", "tyrosine", "palmitate"]
+values = numpy.random.default_rng(0).random((30, 6))
+result = nia.infer_network(pandas.DataFrame(values, columns=names))
+print(result.nodes["compound_key"][0], sum("asari" in note.text for note in result.notes))
+"""
+    environment = os.environ | {"NIA_DATA_DIR": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+    assert printed.split() == ["C00062", "1"]
 
 
 @pytest.mark.parametrize("cohort", ["terunuma_breast", "poyet_stool"])

@@ -46,6 +46,12 @@ def test_too_little_is_no_prior(measured, names):
     assert from_names(measured(names)) is None
 
 
+def test_an_automatic_reference_says_when_there_is_none():
+    noise = np.random.default_rng(0).normal(size=(30, 4))
+    result = library.infer_network(noise, reference="auto")
+    assert any(note.warning and "nothing is scored" in note.text for note in result.notes)
+
+
 def test_the_default_prior_changes_no_edge(simulated):
     usual, plain = library.infer_network(simulated), library.infer_network(simulated, prior="none")
     pd.testing.assert_frame_equal(usual.edges.drop(columns="in_prior"), plain.edges)

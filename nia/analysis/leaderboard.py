@@ -1,0 +1,116 @@
+"""One NIA on several cohorts, each scored against its own reference."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nia.analysis.choices import DEFAULT_METHOD, MethodChoice, Tables, analyse
+from nia.analysis.preparing import AcrossCohorts, cohort_studies, matched
+from nia.analysis.result import Result
+from nia.core.arguments import built
+from nia.core.errors import NotApplicable, listed, require
+from nia.core.notes import Note
+from nia.data.cells import read_cells
+from nia.data.cohorts import in_cohort
+from nia.infer import Association
+from nia.metrics.pairwise import ranking
+from nia.study import Study
+
+_SHOWN = ("n_samples", "n_features", "aupr", "aupr_chance", "auroc", "early_precision", "n_edges")
+_AT_CUTOFF = ("precision", "expected_precision", "recall", "f1")
+
+
+@dataclass(frozen=True)
+class Leaderboard(AcrossCohorts):
+    """`directed` also scores ordered pairs, as the DREAM challenges do."""
+
+    directed: bool = False
+    cutoff = "own"
+    brief_in_sweep = True
+
+    def check(self, study: Study) -> None:
+        if not (study.reference or matched(study).references):
+            raise NotApplicable(
+                "There is nothing to score against. Put a reference.csv in each cohort's folder, "
+                "or give one for all: `reference=file reference.path=FILE`."
+            )
+        study.cutoff.check(study.method, study.prior is not None, has_reference=True)
+
+    def findings(self, result: Result) -> list[str]:
+        metrics = result.metrics
+        return [
+            f"Over {metrics['n_cohorts']} cohorts the mean AUPR is {metrics['aupr']:.3f}, where "
+            f"chance gives {metrics['aupr_chance']:.3f}."
+        ]
+
+    def run(self, study: Study) -> Result:
+        rows, files = [], matched(study).references
+        notes = [study.method.describe(), study.cutoff.describe()]
+        for name, own in cohort_studies(study).items():
+            try:
+                with in_cohort(name):
+                    if own.reference is None:
+                        raise NotApplicable("It has no reference.")
+                    own.check()
+                    outcome = own.run()
+            except NotApplicable as reason:
+                notes.append(Note(reason.message, warning=True).after("Left out "))
+                continue
+            row = {key: outcome.metrics.get(key, np.nan) for key in (*_SHOWN, *_AT_CUTOFF)}
+            if self.directed and name in files:
+                row["aupr_directed"] = _directed_aupr(outcome.association, files[name])
+            rows.append({"cohort": name} | row)
+        if not rows:
+            raise NotApplicable(f"No cohort can be scored. {notes[-1].text}")
+        table = pd.DataFrame(rows).dropna(axis=1, how="all")
+        means = table.drop(columns=["cohort", "n_samples", "n_features"]).mean().to_dict()
+        return Result(means | {"n_cohorts": len(table)}, {"cohorts": table}, notes, None, "cohorts")
+
+
+def _directed_aupr(association: Association, path: Path) -> float:
+    """Edges run from the first column of the file to the second. A score counts both ways."""
+    scores, cells = association.to_frame(), read_cells(path)
+    ends = np.array([scores.index.get_indexer(cells.iloc[:, k]) for k in (0, 1)])
+    truth, others = np.zeros(scores.shape, dtype=bool), ~np.eye(len(scores), dtype=bool)
+    truth[tuple(ends[:, (ends >= 0).all(axis=0)])] = True
+    require(
+        truth[others].any(),
+        f"`task.directed` needs {path} to begin with two columns of the features' exact names, "
+        f"such as {listed(scores.index, 3)}.",
+    )
+    return ranking(scores.to_numpy()[others], truth[others])["aupr"]
+
+
+def score_cohorts(
+    data: Tables,
+    method: MethodChoice = DEFAULT_METHOD,
+    *,
+    group: str | None = None,
+    directed: bool = Leaderboard.directed,
+    **choices: Any,
+) -> Result:
+    """Score a NIA on each of several cohorts, as `nia task=leaderboard` does.
+
+    The table `cohorts` has a row for each, and the metrics are their means.
+
+    Parameters
+    ----------
+    data, group
+        As for `replicate_network`. A cohort's folder may hold its own reference.csv.
+    method, **choices
+        As for `infer_network`, but the default cutoff is "own".
+    directed
+        Whether to score ordered pairs too, against references that run from cause to effect.
+
+    Examples
+    --------
+    >>> chain = nia.Network.from_pairs(["ab", "bc", "cd", "de"])
+    >>> result = nia.score_cohorts([table[:100], table[100:]], reference=chain)
+    >>> result.tables["cohorts"]["aupr"].tolist()
+    [1.0, 1.0]
+    """
+    task = built(Leaderboard, {"group": group, "directed": directed}, "task")
+    return analyse(task, data, method, **choices)
