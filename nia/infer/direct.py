@@ -32,7 +32,7 @@ class Direct(Method):
     """Each pair given the neighbours of either end, which stepwise regression finds.
 
     A feature is independent of all others once its neighbours are known, so the test needs no
-    more samples than a feature has neighbours. Each end gives a z-score, and their mean is tested.
+    more samples than a feature has neighbours. Each end gives a z-score, and their sum is tested.
     The weight also draws on shrunk partial correlations, which rank weak pairs better.
     """
 
@@ -62,7 +62,7 @@ class Direct(Method):
         return _DirectFit(weights, x=x, r=r, regressions=regressions)
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
-        """The least of three z-scores, each of which guards against one source of false edges."""
+        """Each pair's z-score, lowered for every other thing that could explain it."""
         assert isinstance(fit, _DirectFit)
         n, chosen = samples.n - samples.lost_df, fit.regressions.chosen
         require_freedom(n - 2)

@@ -66,7 +66,10 @@ def with_design(
     """The data with what is to be adjusted for: these columns, and its batches and groups."""
     strata = [batch, *categorical] if batch else [*categorical]
     taken = [*strata, *covariates, *ignore, data.compared, data.subject]
-    spare = len(data.values) / 3  # degrees of freedom for what was not asked for
+    # The degrees of freedom for what was not asked for.
+    spare = min(
+        len(data.values) / 3, len(data.values) - data.lost_df - len(strata) - len(covariates) - 3
+    )
     for role, kind in [(BATCH, "batches"), (GROUP, "groups")]:
         for name in _distinct(data, headed(data, role, taken), [*taken, *strata]):
             count = categories(data.samples[name]).nunique()

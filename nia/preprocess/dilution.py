@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.core.arrays import Bools, Floats, Ints, standardise, to_pairs
+from nia.core.arrays import Bools, Floats, Ints, standardise, to_pairs, varies
 from nia.infer.adjust import normal_scores
 from nia.infer.correlation import cosine
 from nia.infer.nodewise import Regressions, entry_threshold
@@ -43,6 +43,9 @@ def dilution(x: Floats, closed: bool, order: Ints, cohorts: Ints) -> Floats | No
     stand_in[order] = np.random.default_rng(0).standard_normal(n)
     size = 10 * x.std() * stand_in if closed else _clipped(level[:, None], 2 * _OUTLYING)[:, 0]
     x = x + size[:, None]
+    x = x[:, varies(x)]
+    if x.shape[1] < FEWEST_FEATURES:
+        return None
     x -= x.mean(axis=0)
     model = _without_network(x)
     if p > _NETWORK_UP_TO:
@@ -105,6 +108,7 @@ def _with_network(x: Floats, model: _Model) -> tuple[_Model, float]:
     """The model, and by how much its cost is below that of a network alone."""
     n, p = x.shape
     covariance, threshold = x.T @ x / n, entry_threshold(p)
+    covariance += 1e-9 * covariance.diagonal().mean() * np.eye(p)  # a feature may be d itself
     if n > 2 * p:  # fewer rows with the same covariance
         x = np.linalg.qr(x, mode="r") * np.sqrt(p / n)
     for step in range(_SEARCHES * _STEPS):
