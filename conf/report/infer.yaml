@@ -1,4 +1,8 @@
 # One network: its modules and their traits, an explorer, the best edges, and views of the samples.
+defaults:
+  - samples
+  - _self_
+
 figures:
   network:
     kind: network
@@ -10,7 +14,7 @@ figures:
     node_group: module
     node_colour: module
     node_size: n_edges
-    n_labels: 50
+    n_labels: 100
     scope: run
     order: 10
     optional: true
@@ -23,11 +27,11 @@ figures:
       All are in module_traits.csv.
     table: module_traits
     where: {module_rank: {max: 30}}
-    sort: module
+    sort: [module, trait_name]
     x: trait_name
     y: module_name
     colour: effect
-    centred: true
+    colour_limit: 1
     stars: q
     scope: run
     order: 11
@@ -177,57 +181,4 @@ figures:
     names: {node: Feature}
     scope: run
     order: 61
-    optional: true
-  # These show single samples, so they go to sample_level/samples.html and never to MLflow.
-  pca:
-    kind: scatter
-    title: The samples' first two principal components
-    caption: Outliers are named.
-    table: samples
-    sort: -outlier
-    x: pc1
-    y: pc2
-    colour: group
-    label: outlier_name
-    private: true
-    order: 80
-    optional: true
-  outliers:
-    kind: table
-    title: Outliers
-    table: samples
-    where: {outlier: true}
-    top: 100
-    show: [sample, group, pc1, pc2, missing]
-    names: {missing: Share missing}
-    private: true
-    order: 81
-    optional: true
-  missing:
-    kind: bar
-    title: The samples with most missing values
-    table: samples
-    where: {missing: {above: 0}}
-    sort: -missing
-    top: 20
-    x: sample
-    y: missing
-    colour: group
-    names: {missing: Share of values missing}
-    private: true
-    order: 82
-    optional: true
-  module_scores:
-    kind: heatmap
-    title: Module scores
-    caption: >-
-      The 30 largest modules at most, in standard deviations up to 3. Samples are in the order of their group
-      and first principal component. All scores are in samples.csv.
-    table: module_scores
-    x: sample_name
-    y: module_name
-    colour: score
-    centred: true
-    private: true
-    order: 83
     optional: true

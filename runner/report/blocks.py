@@ -61,10 +61,11 @@ def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
     need(rows, used)
     said = tables.options_among(rows, used)
     block = Block()
-    for setting, part in groups(rows, tables.swept_in(rows)):
+    swept = tables.swept_in(rows)
+    for _, part in groups(rows, [option for option in swept if option not in spec.across]):
         row = part.head(1).to_dict("records")[0]
         if not any(is_missing(row[column]) for column in used):
-            unsaid = {column: value for column, value in setting.items() if column not in said}
+            unsaid = {option: row[option] for option in swept if option not in said}
             block.statements.append((Names(spec.names).setting(unsaid), fill(spec.text, row)))
     return block
 

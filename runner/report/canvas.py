@@ -24,7 +24,7 @@ from runner.report.palette import DASHES, INK, Palette, levels
 from runner.report.tables import Tables, groups, is_amount, need
 from runner.report.wording import Names, shorten, text, tick
 
-MANY = 2000  # points or edges beyond this go into an SVG as a bitmap, to keep the report small
+MANY = 3000  # points or edges beyond this go into an SVG as a bitmap, to keep the report small
 MAX_LEGEND = 32  # entries for one column of the table
 LETTER = 0.068  # inches, for the room that text will need
 
@@ -66,7 +66,7 @@ class Canvas:
         """Colours for a column, entered in the legend as lines or markers with this `look`."""
         column = str(cells.name)
         spec, every = self.spec, self.tables.every(cells)
-        palette = Palette(cells, spec.colours, every, smooth, spec.ordered, spec.centred)
+        palette = Palette(cells, spec.colours, every, smooth, spec.ordered, spec.colour_limit)
         if palette.gradient:
             self._gradients[self.names.column(column)] = palette.gradient
         elif look and len(palette.levels) <= MAX_LEGEND:
@@ -139,7 +139,9 @@ class Canvas:
         width, height = figure.get_size_inches()
         for title, gradient in self._gradients.items():
             panels = [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
-            bar = figure.colorbar(gradient, ax=panels, shrink=min(0.8, 2.6 / height), pad=0.02)
+            ends = "both" if self.spec.colour_limit else "neither"
+            shrink = min(0.8, 2.6 / height)
+            bar = figure.colorbar(gradient, ax=panels, shrink=shrink, pad=0.02, extend=ends)
             bar.set_label(title)
             bar.minorticks_off()
             if isinstance(gradient.norm, AsinhNorm):

@@ -46,7 +46,7 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
             axes.scatter(
                 part[spec.x],
                 part[panel.y],
-                part["_area"],
+                part["_area"] if spec.point_size else plain,  # one size makes a far smaller SVG
                 palette.of(part[colour]) if palette else BLUE,
                 marker=palette.marker(key[colour]) if palette and colour and shaped else "o",
                 alpha=0.85,

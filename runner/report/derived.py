@@ -11,7 +11,9 @@ from runner.results.record import Record
 MAX_EDGES = 100_000  # of `edges`, which lists the best first and may hold millions
 AGREEMENT = ("agreement", "robust_edges", "agreement_summary")
 DERIVED_COLUMNS = ("module_name", "module_rank", "trait_name", "outlier_name")
+LEVEL = 0.05  # of q, for a change to be coloured
 _SCORED_MODULES = 30
+_MOST_COMPARED = 2_000_000  # edges in all the networks of a sweep
 
 
 def table_of(job: Record, name: str, private: bool) -> pd.DataFrame | None:
@@ -22,7 +24,17 @@ def table_of(job: Record, name: str, private: bool) -> pd.DataFrame | None:
         rows = _modules(job.table("nodes"))
     if rows is None and private:
         rows = _module_scores(job) if name == "module_scores" else _private(job, name)
+    if rows is not None and {"log2_fold_change", "level_q"} <= {*rows}:
+        rows["higher_in"] = _higher_in(rows, job.table("groups"))
     return None if rows is None else _named(rows)
+
+
+def _higher_in(rows: pd.DataFrame, groups: pd.DataFrame | None) -> pd.Series | None:
+    if groups is None:
+        return None
+    baseline, second = groups["group"][:2]
+    higher = (rows["log2_fold_change"] > 0).map({True: second, False: baseline})
+    return higher.where(rows["level_q"] <= LEVEL, "neither")
 
 
 def _named(rows: pd.DataFrame) -> pd.DataFrame:
@@ -61,9 +73,10 @@ def _private(job: Record, name: str) -> pd.DataFrame | None:
 
 def _module_scores(job: Record) -> pd.DataFrame | None:
     """The samples' columns module_1, module_2, ... as a row for each sample and module."""
-    samples, modules = job.private_table("samples"), job.table("modules")
-    if samples is None or modules is None or "module_1" not in samples:
+    samples, nodes = job.private_table("samples"), job.table("nodes")
+    if samples is None or nodes is None or "module_1" not in samples:
         return None
+    labels = nodes[nodes["module"] > 0].groupby("module")["module_label"].first()
     samples = samples.sort_values([column for column in ("group", "pc1") if column in samples])
     names = _joined(
         samples.get("group", samples["sample"][:0]).reindex(samples.index), ": ", samples["sample"]
@@ -71,8 +84,8 @@ def _module_scores(job: Record) -> pd.DataFrame | None:
     about = samples.filter(["sample", "group"]).assign(sample_name=names)
     return pd.concat(
         (
-            about.assign(module=module, label=label, score=samples[f"module_{module}"].clip(-3, 3))
-            for module, label in modules[["module", "label"]].head(_SCORED_MODULES).to_numpy()
+            about.assign(module=module, label=label, score=samples[f"module_{module}"])
+            for module, label in labels.head(_SCORED_MODULES).items()
         ),
         ignore_index=True,
     )
@@ -84,6 +97,8 @@ def agreement_of(jobs: Sequence[Record]) -> dict[str, pd.DataFrame]:
     if len(jobs) < 2 or len(tables) > 1 or None in tables:
         return {}
     if any(job.labels.get("task") != "infer" for job in jobs):
+        return {}
+    if sum(job.metrics.get("n_edges", 0) for job in jobs) > _MOST_COMPARED:
         return {}
     from nia.analysis.agreement import agreement
 

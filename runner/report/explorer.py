@@ -8,14 +8,15 @@ import pandas as pd
 from runner.report.blocks import Block
 from runner.report.grammar import Explorer
 from runner.report.layout import layout, pairs
-from runner.report.palette import GREY, NEGATIVE, POSITIVE, Palette, scaled
+from runner.report.palette import FAINT, GREY, NEGATIVE, POSITIVE, Palette, scaled
 from runner.report.tables import Absent, Tables, is_amount, matching, need
 from runner.report.tiles import Tile, page_size, tiled
-from runner.report.wording import Names, cell, pretty, printable, shorten, text
+from runner.report.wording import CENTRALITIES, Names, cell, pretty, printable, shorten, text
 
 EDGE_PIXELS = 70
 FEW = 24  # a column of text with more values is a colouring only if some of them repeat
 _EXPLAINING = ["explanation", "detail", "enzyme", "change"]
+_MUTED = {"explanation": {"unexplained": FAINT}, "higher_in": {"neither": FAINT}}
 Json = dict[str, Any]
 
 
@@ -37,7 +38,8 @@ def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
     scores = edges.get("score", ones).astype(float).replace([np.inf, -np.inf], np.nan)
     negative = edges.get("weight", ones) < 0
     hidden = {*tables.added, "source", "target"}
-    node_facts = nodes[[column for column in nodes if column not in hidden]]
+    annotations_first = sorted(nodes, key=lambda column: column.split("_")[0] in CENTRALITIES)
+    node_facts = nodes[[column for column in annotations_first if column not in hidden]]
     ordered = dict.fromkeys([*(column for column in _EXPLAINING if column in edges), *edges])
     edge_facts = edges[[column for column in ordered if column not in hidden]]
     by_sign = {"name": "Sign" if "weight" in edges else "Nothing"}
@@ -101,7 +103,7 @@ def _colourings(rows: pd.DataFrame, first: str, tables: Tables, names: Names) ->
         count = cells.nunique()
         if not count or not (is_amount(cells) or count <= FEW or count < cells.count()):
             continue
-        palette = Palette(cells, every=tables.every(cells), smooth=True)
+        palette = Palette(cells, _MUTED.get(column), tables.every(cells), smooth=True)
         labels = rows.get(f"{column}_label", pd.Series()).dropna().groupby(cells).first()
         legend = {
             printable(f"{names.value(value)} {text(labels.get(value))}".strip()): palette.colour(

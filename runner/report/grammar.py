@@ -144,7 +144,7 @@ class Drawing(Figure):
     colour: str | None = None
     colours: dict[Value, Annotated[str, AfterValidator(_colour)]] = {}
     ordered: bool = False
-    centred: bool = False
+    colour_limit: PositiveFloat | None = None
     max_panels: PositiveInt = 60
     columns: PositiveInt | None = None
     size: tuple[PositiveFloat, PositiveFloat] | None = None

@@ -35,7 +35,7 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
             continue
         corners = np.reshape(label.within, (2, 2)) if label.within else None
         frame = axes.bbox.get_points() if corners is None else axes.transData.transform(corners)
-        letters = np.ptp(frame[:, 0]) / per_point / (0.53 * SIZE)
+        letters = np.ptp(frame[:, 0]) / per_point / (0.58 * SIZE)
         name = axes.annotate(
             shorten(label.text, int(np.clip(letters, 14, 34))),
             (label.x, label.y),
@@ -51,7 +51,7 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
         gaps = (label.radius + 1) / np.linalg.norm(SIDES, axis=1, keepdims=True)
         near = SIDES * (half + gaps)
         offsets = np.vstack([near, near + SIDES * [5, 9], near + SIDES * [10, 18]])
-        low, high = frame / per_point + [half, -half] - centre
+        low, high = frame / per_point + [half + [2, 0], -half - [2, 0]] - centre
         offsets = np.clip(
             offsets, np.minimum(low, (low + high) / 2), np.maximum(high, (low + high) / 2)
         )

@@ -13,13 +13,23 @@ from runner.report.canvas import MANY, Canvas, Panel
 from runner.report.grammar import NetworkFigure, Rows
 from runner.report.labels import Label
 from runner.report.layout import Edge, layout, pairs
-from runner.report.palette import DASHES, GREY, INK, NEGATIVE, POSITIVE, Look, Palette, scaled
+from runner.report.palette import (
+    DASHES,
+    FAINT,
+    GREY,
+    INK,
+    NEGATIVE,
+    POSITIVE,
+    Look,
+    Palette,
+    scaled,
+)
 from runner.report.tables import Absent, matching, need, need_amounts
 from runner.report.tiles import TITLE, Tile, page_size, tiled
 from runner.report.wording import text
 
 ENDS = ["source", "target"]
-BACKGROUND, NODE, IDLE = "#dde1e6", "#6b7584", "#c3c9d1"
+BACKGROUND, NODE = "#dde1e6", "#6b7584"
 MINUS = (0, (2.5, 1.2))  # the dashes of a negative edge
 
 
@@ -124,9 +134,12 @@ class _Painter:
             interest = nodes[spec.node_colour].abs()
         first = interest.dropna().sort_values(ascending=False, kind="stable").index
         if tiles:
-            first = _in_turn(first, tile_of)
+            first = _in_turn(first, tile_of)[: max(40, 12_000 // len(places))]  # fewer in a crowd
         first = first[: spec.n_labels]
         if named := dict.fromkeys([*(end for edge in marked[:12] for end in edge), *first]):
+            if tiles and len(named) < len(places) / 2:  # show which dots the names belong to
+                dots, areas = places.loc[list(named)], (2 * radii[list(named)]) ** 2
+                axes.scatter(dots.x, dots.y, areas, "none", edgecolors=INK, lw=0.6, zorder=4)
             avoided = [
                 (a, b) for a, b in pairs(edges.head(300)) if tile_of.get(a) is tile_of.get(b)
             ]
@@ -194,7 +207,7 @@ class _Painter:
         area = np.clip(square_inches * (330 if palette and not spec.node_size else 110), 4, 90)
         area = min(area, 40) if self.group else area
         areas = area * nodes.get("_size", pd.Series(1.0, nodes.index)).astype(float).fillna(0.7)
-        shades = palette.of(nodes[spec.node_colour]) if palette else np.where(joined, NODE, IDLE)
+        shades = palette.of(nodes[spec.node_colour]) if palette else np.where(joined, NODE, FAINT)
         rim = GREY if palette and palette.gradient else "white"
         axes.scatter(
             places.x, places.y, areas, shades, edgecolors=rim, lw=min(area / 30, 0.6), zorder=3

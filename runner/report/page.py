@@ -1,7 +1,7 @@
 """report.html and the figure files of a run or a sweep."""
 
 from base64 import b64encode
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
@@ -181,19 +181,19 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
         dropped |= {c for c in summary if c not in every and tables.options_among(summary, [c])}
         kept = [c for c in dict.fromkeys(settings_first) if c in {*summary} - dropped]
         summary = summary[kept[: 1 + len(tables.swept) + MOST_METRICS]]
-    checks = Counter(check for job in tables.jobs for check in _checks(job))
+    checked: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for job in tables.jobs:
+        for check in _checks(job):
+            checked[check].append(settings[job.id])
+
+    def which(jobs: list[str]) -> str:
+        if len(jobs) == len(tables.jobs):
+            return ""
+        return "; ".join(jobs) if len(jobs) <= 2 else f"{len(jobs)} of {len(tables.jobs)} jobs"
+
     return {
-        "findings": [
-            (settings[job.id], first) for job in tables.jobs for first in _findings(job)[:1]
-        ],
-        "checks": [
-            (
-                check,
-                passed,
-                f"{count} of {len(tables.jobs)} jobs" if count < len(tables.jobs) else "",
-            )
-            for (check, passed), count in checks.items()
-        ],
+        "findings": [(settings[job.id], one) for job in tables.jobs for one in _findings(job)[:1]],
+        "checks": [(check, passed, which(jobs)) for (check, passed), jobs in checked.items()],
         "options": {name: list(map(text, every[name].dropna().unique())) for name in every},
         "notes": list(dict.fromkeys(record.notes + shared)),
         "job_notes": {

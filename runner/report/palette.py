@@ -14,7 +14,8 @@ from runner.report.tables import is_amount
 from runner.report.wording import text
 
 INK, GREY, BLUE = COLOURS["black"], COLOURS["grey"], COLOURS["blue"]
-OTHER = "#d9dde2"  # of the values for which no colour is left
+OTHER = "#6b7584"  # of the values for which no colour is left
+FAINT = "#c3c9d1"  # of what is drawn only for context
 POSITIVE, NEGATIVE = "#7d8694", COLOURS["red"]  # edges
 _MORE = [
     *("#1b2f80", "#f2cf3a", "#7fd6a4", "#a1125f", "#b9a7f0", "#0b5d5d"),
@@ -56,20 +57,20 @@ class Palette:
         every: Iterable[Any] = (),
         smooth: bool = False,
         ordered: bool = False,
-        centred: bool = False,
+        limit: float | None = None,
     ) -> None:
         fixed = fixed or {}
         first = {key: i for i, key in enumerate(fixed)}
         self.levels = sorted(levels(cells), key=lambda value: first.get(text(value), len(first)))
         self.gradient: ScalarMappable | None = None
-        amounts = is_amount(cells) and (centred or len(self.levels) > 1) and not fixed
+        amounts = is_amount(cells) and (bool(limit) or len(self.levels) > 1) and not fixed
         if amounts and (smooth or len(self.levels) > MAX_STEPS):
             finite = cells[np.isfinite(cells)]
             low, high = finite.min(), finite.max()
             self.gradient = ScalarMappable(Normalize(low, high), GRADIENT)
             most = max(-low, high)
-            if centred:
-                self.gradient = ScalarMappable(Normalize(-most, most), "RdBu")
+            if limit:
+                self.gradient = ScalarMappable(Normalize(-limit, limit), "RdBu")
             elif low < 0 < high:  # compressed, lest one large error turn all others white
                 typical = max(finite.abs().median(), most / 50)
                 self.gradient = ScalarMappable(AsinhNorm(typical, -most, most), "RdBu")

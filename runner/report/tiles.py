@@ -14,7 +14,6 @@ from runner.report.wording import Names, printable
 TITLE = 8.0  # the font size of a tile's name. All lengths are in points
 LINE = 1.2 * TITLE
 GAP, PADDING = 7.0, 10.0
-ROOM = 7  # a tile's area counts this many nodes more than it has, so that a pair can be named
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Tile:
 
 
 def page_size(n_nodes: int) -> tuple[float, float]:
-    width = float(np.clip(330 + 50 * np.sqrt(n_nodes), 460, 790))
+    width = float(np.clip(330 + 50 * np.sqrt(n_nodes), 460, 830))
     return width, 0.72 * width
 
 
@@ -48,11 +47,12 @@ def tiled(
     members = {value: drawn[cells == value] for value in largest.index[: len(MODULE_COLOURS)]}
     if len(rest := drawn[~cells.isin(list(members))]):
         members[None] = rest
-    boxes = _strips(np.array([len(own) + ROOM for own in members.values()]), *size)
+    spare = max(7, len(drawn) / 45)  # in nodes, so that even the tile of a pair can be named
+    boxes = _strips(np.array([len(own) + spare for own in members.values()]), *size)
     tiles, places = [], []
     for (value, own), (left, top, width, height) in zip(members.items(), boxes, strict=True):
         title = _title(value, nodes.loc[own], column, names)
-        letters = max(4, int((width - 8) / (0.6 * TITLE)))
+        letters = max(4, int((width - 8) / (0.66 * TITLE)))
         lines = wrap(printable(title), letters, max_lines=3 if height > 75 else 2, placeholder="…")
         tiles.append(Tile(value, lines, left, top, width, height, own))
         room = np.maximum([width - 2 * PADDING, height - 2 * PADDING - LINE * len(lines)], 1)

@@ -5,12 +5,12 @@ import pandas as pd
 
 from runner.report.canvas import Canvas
 from runner.report.charts import scatter
+from runner.report.derived import LEVEL
 from runner.report.grammar import COLOURS, Mark, Volcano
 from runner.report.palette import GREY, Palette
 from runner.report.tables import Absent, need_amounts
 from runner.report.wording import Names, text
 
-LEVEL = 0.05
 QUIET = "no clear change"
 
 

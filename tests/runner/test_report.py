@@ -230,6 +230,16 @@ def test_statements_and_tables_choose_their_rows_and_keep_their_order(tmp_path):
     assert "Alike" not in page(record) and "left out" not in page(record)
 
 
+def test_a_statement_across_an_option_takes_the_first_of_its_jobs(tmp_path):
+    worst = {"kind": "statement", "sort": "-aupr", "across": "dataset", "text": "Up to {aupr}."}
+    record = sweep(tmp_path, {"f": worst}, dataset=["x", "y"], nia=["a", "b"])
+    write_report(record)
+    assert re.findall(r"\w, \w Up to [\d.]+", page(record)) == [
+        "y, b Up to 3.20.",
+        "y, a Up to 2.20.",
+    ]
+
+
 def test_a_figure_without_its_data_is_left_out_with_the_reason(tmp_path):
     figures = {
         "no_table": LINE | {"table": "repetition"},
@@ -424,7 +434,7 @@ def test_modules_are_apart_and_named_and_no_text_overlaps(tmp_path, drawn, n_mod
     for boxes in (texts, axes.patches):
         extents = [box.get_window_extent() for box in boxes]
         assert not any(a.overlaps(b) for a, b in combinations(extents, 2))
-    dots = axes.collections[-1]
+    dots = axes.collections[3]
     places = axes.transData.transform(dots.get_offsets())
     colours = [
         {tuple(shade) for shade in dots.get_facecolors()[tile.contains_points(places)]}
@@ -469,10 +479,10 @@ def test_the_trait_heatmap_is_centred_and_starred(tmp_path, drawn):
     rows |= {"level": ["yes", "yes", None], "effect": [0.8, 0.4, 0.1], "q": [1e-4, 0.04, 0.3]}
     figures = {"f": shipped("infer")["module_traits"]}
     axes = drawn(run(tmp_path, figures, tables={"module_traits": rows}))[0].axes[0]
-    assert [text.get_text() for text in axes.texts] == ["0.40*", "0.10", "0.80***", ""]
-    assert [label.get_text() for label in axes.get_xticklabels()] == ["T2D: yes", "BMI"]
+    assert [text.get_text() for text in axes.texts] == ["0.10", "0.40*", "", "0.80***"]
+    assert [label.get_text() for label in axes.get_xticklabels()] == ["BMI", "T2D: yes"]
     assert [label.get_text() for label in axes.get_yticklabels()] == ["1  Urea", "2  Bile"]
-    assert axes.collections[0].get_clim() == (-0.8, 0.8)
+    assert axes.collections[0].get_clim() == (-1, 1)
 
 
 def test_findings_and_checks_lead_and_no_p_value_is_zero(tmp_path):

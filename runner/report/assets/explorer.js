@@ -204,6 +204,7 @@ function explore(root) {
     const ring = (node) => (node.same(centre) ? 3 : first.contains(node) ? 2 : 1);
     const spacing = { minNodeSpacing: 5 * Math.max(...graph.nodes.size), levelWidth: () => 1 };
     near.layout({ name: "concentric", concentric: ring, fit: false, ...spacing }).run();
+    if (steps > 1 && near.length < 150) shown.layout({ name: "cose", animate: false, fit: false }).run();
     fit();
     light(centre, shown);
   }

@@ -40,7 +40,10 @@ function viewAsSvg(cy, { origin }, colourings) {
   const key = [];
   let y = 4;
   const write = (x, text, look) => key.push(shape("text", { x: width + x, y: (y += 17), ...look }, text));
-  for (const { name, legend } of colourings.filter(({ legend }) => legend.length)) {
+  const used = [shown.nodes(), shown.edges()].map((some) => new Set(some.map((one) => one.data("colour"))));
+  for (const [kind, { name, legend: whole, smooth }] of colourings.entries()) {
+    const legend = whole.filter(([, fill]) => smooth || used[kind].has(fill));
+    if (!legend.length) continue;
     write(10, name, { "font-weight": "bold" });
     for (const [label, fill] of legend) {
       write(26, label.length > 44 ? `${label.slice(0, 43)}…` : label);
