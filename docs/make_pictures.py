@@ -16,20 +16,19 @@ from playwright.sync_api import sync_playwright
 PICTURES = Path(__file__).with_name("pictures")
 RUNS = {
     "infer": ["task=infer", "dataset=sarcopenia", "task.traits=[condition]"],
-    "compare": ["task=compare", "dataset=sarcopenia"],
 }
 FIGURES = {
     "modules": "infer/figures/network.png",
     "module_traits": "infer/figures/module_traits.png",
-    "volcano": "compare/figures/volcano.png",
+    "volcano": "infer/figures/feature_traits.png",
 }
 
 
 def save(name: str, png: bytes) -> None:
-    """At most 1,400 pixels wide and in 256 colours, which keeps the repository small."""
+    """At most 1,200 pixels wide, which keeps the repository small."""
     image = Image.open(BytesIO(png)).convert("RGB")
-    image.thumbnail((1400, 2000), Image.Resampling.LANCZOS)
-    image.quantize(method=Image.Quantize.MAXCOVERAGE).save(PICTURES / f"{name}.png", optimize=True)
+    image.thumbnail((1200, 2000), Image.Resampling.LANCZOS)
+    image.save(PICTURES / f"{name}.png", optimize=True)
 
 
 def photograph(report: Path) -> None:

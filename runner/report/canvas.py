@@ -25,6 +25,7 @@ from runner.report.tables import Tables, groups, is_amount, need
 from runner.report.wording import Names, shorten, text, tick
 
 MANY = 3000  # points or edges beyond this go into an SVG as a bitmap, to keep the report small
+DPI = 200
 MAX_LEGEND = 32  # entries for one column of the table
 LETTER = 0.068  # inches, for the room that text will need
 
@@ -44,7 +45,7 @@ class Canvas:
         need(rows, [*spec.facet, spec.colour])
         self.spec, self.rows, self.tables, self.chosen = spec, rows, tables, chosen
         self.names = Names(spec.names)
-        self.figure = Figure()
+        self.figure = Figure(dpi=DPI)  # text is measured as it will be drawn
         FigureCanvasAgg(self.figure)
         self.colour, self.facets = spec.colour, list(spec.facet)
         self.remarks: list[str] = []
@@ -161,7 +162,7 @@ class Canvas:
         ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.07).execute(figure)
         for axes, labels in self.labels.items():
             place_labels(axes, labels)
-        dpi = min(200, math.sqrt(12e6 / (width * height)))
+        dpi = min(DPI, math.sqrt(12e6 / (width * height)))
         images = {}
         for suffix in ("png", "svg"):
             figure.savefig(buffer := BytesIO(), format=suffix, dpi=dpi, metadata={"Date": None})

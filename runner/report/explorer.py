@@ -59,7 +59,7 @@ def explorer(spec: Explorer, edges: pd.DataFrame, tables: Tables) -> Block:
             "source": nodes.index.get_indexer(edges["source"]).tolist(),
             "target": nodes.index.get_indexer(edges["target"]).tolist(),
             "score": scores.fillna(scores.max()).fillna(1).tolist(),
-            "width": scaled(scores, radii[0] / 3, radii[0]).tolist(),
+            "width": scaled(scores, radii[0] / 4, radii[0] / 1.5).tolist(),
             "negative": negative.astype(int).tolist(),
             "facts": _facts(edge_facts, names),
             "colourings": [
@@ -112,7 +112,7 @@ def _colourings(rows: pd.DataFrame, first: str, tables: Tables, names: Names) ->
             for value in palette.levels
         } | palette.remainder
         if palette.gradient:
-            steps = np.asarray(palette.gradient.norm.inverse(np.linspace(0, 1, 5))).round(12)
+            steps = np.linspace(*palette.gradient.get_clim(), 5).round(12)
             legend = {pretty(step): palette.colour(step) for step in steps} | legend
         named = {"name": names.column(column), "smooth": bool(palette.gradient)}
         found.append(named | _coded(palette.of(cells), legend))

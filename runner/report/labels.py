@@ -29,7 +29,8 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
     radii = np.array([[label.radius] for label in labels])
     taken = np.hstack([centres - radii, centres + radii])
     written = np.reshape([text.get_window_extent().extents for text in axes.texts], (-1, 4))
-    written = written / per_point
+    cores = np.hstack([centres - radii / 2, centres + radii / 2])
+    written = np.vstack([written / per_point, cores[[bool(label.text) for label in labels]]])
     for label, centre in zip(labels, centres, strict=True):
         if not label.text:
             continue
@@ -51,14 +52,12 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
         gaps = (label.radius + 1) / np.linalg.norm(SIDES, axis=1, keepdims=True)
         near = SIDES * (half + gaps)
         offsets = np.vstack([near, near + SIDES * [5, 9], near + SIDES * [10, 18]])
-        low, high = frame / per_point + [half + [2, 0], -half - [2, 0]] - centre
-        offsets = np.clip(
-            offsets, np.minimum(low, (low + high) / 2), np.maximum(high, (low + high) / 2)
-        )
+        low, high = frame / per_point + [half, -half] - centre
+        middle = (low + high) / 2  # for a name that is wider than its frame
+        offsets = np.clip(offsets, np.minimum(low, middle), np.maximum(high, middle))
         boxes = np.hstack([centre + offsets - half, centre + offsets + half])
         ring = np.arange(len(offsets)) // len(SIDES)
-        own = np.hstack([centre - label.radius / 2, centre + label.radius / 2])
-        blocked = _overlap(boxes, np.vstack([written, own])) > 0
+        blocked = _overlap(boxes, written) > 0
         if blocked.all():
             name.remove()
             continue

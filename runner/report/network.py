@@ -168,7 +168,8 @@ class _Painter:
         palette = self.node_palette if self.spec.node_colour == self.group else None
         for tile in tiles:
             colour = palette.colour(tile.value) if palette else GREY
-            corner, look = tile.bounds[:2], {"color": colour, "alpha": 0.1, "lw": 0, "zorder": 0}
+            corner = tile.bounds[:2]
+            look: Look = {"color": colour, "alpha": 0.1, "lw": 0, "zorder": 0}
             rounded = "round,pad=0,rounding_size=5"
             axes.add_patch(FancyBboxPatch(corner, tile.width, tile.height, rounded, **look))
             title = "\n".join(tile.title)
