@@ -180,6 +180,7 @@ class _Painter:
     def _edge_look(self, edges: pd.DataFrame, tile_of: dict[str, Tile]) -> Look:
         palette, style = self.edge_palette, self.spec.style
         thin = np.clip(np.sqrt((500 if tile_of else 150) / len(edges)), 0.15, 1)
+        is_dense = len(edges) > 4 * len(tile_of) if tile_of else thin < 1
         pale = palette and palette.gradient and len(edges) < 150  # white at zero needs an outline
         outline = [withStroke(linewidth=edges["_width"].max() + 1, foreground=GREY)] if pale else []
         negative = edges["weight"] < 0 if self.signed else np.zeros(len(edges), bool)
@@ -188,7 +189,7 @@ class _Painter:
         # Edges between tiles are long, and would hide what is within them.
         between = np.array([tile_of.get(a) is not tile_of.get(b) for a, b in pairs(edges)])
         faint = np.clip(3.5 / np.sqrt(between.sum() + 1), 0.08, 0.6)
-        alpha = np.where(between, faint, 0.9 if thin == 1 or tile_of else 0.6)
+        alpha = np.where(between, faint, 0.5 if is_dense else 0.9)
         colours = palette.of(edges[self.canvas.colour]) if palette else signs
         return {
             "path_effects": outline,

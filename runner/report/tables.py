@@ -70,6 +70,8 @@ class Tables:
         if cells.name == "module":
             return list(range(1, int(pd.to_numeric(cells, errors="coerce").fillna(0).max()) + 1))
         compared = self.get("groups")
+        if compared is None and self.private and (samples := self.get("samples")) is not None:
+            compared = samples[["group"]].dropna().drop_duplicates().sort_values("group")
         names = [] if compared is None else list(compared.get("group", []))
         return names if set(map(text, names)) & set(map(text, cells.unique())) else []
 

@@ -24,7 +24,7 @@ from runner.report import check_report, write_report
 from runner.report.canvas import Canvas
 from runner.report.layout import layout
 from runner.report.palette import Palette
-from runner.results.record import Record, write_table
+from runner.results.record import PRIVATE, Record, write_table
 
 CONF = Path(__file__).parents[2] / "conf"
 AWKWARD = ["</script><script>alert(1)</script>", "=1+1", "$x$", "_x", "β-alanine", "NA", "007"]
@@ -472,6 +472,18 @@ def test_a_group_keeps_its_colour_and_a_volcano_shows_each_comparison(tmp_path, 
     )
     up, down, quiet = map(to_hex, first.get_facecolors())
     assert (up, to_hex(second.get_facecolors()[0])) == (y, z) and len({y, z, down, quiet}) == 4
+
+
+def test_a_group_keeps_its_colour_on_the_samples_page(tmp_path, drawn):
+    samples = {"sample": ["007", "s2", "s3"], "group": list("aab"), "missing": [0.1, 0, 0.2]}
+    samples |= {"pc1": [0, 1, 2], "pc2": [1, 0, 1], "outlier": [True, False, False]}
+    write_table(tmp_path / PRIVATE / "samples.csv", pd.DataFrame(samples))
+    public = {"leak": {"kind": "table", "table": "samples", "optional": True}}
+    record = run(tmp_path, shipped("samples") | public)
+    pca, missing = (figure.axes[0] for figure in drawn(record))
+    a, _, b = map(to_hex, pca.collections[0].get_facecolors())
+    assert [to_hex(bar.get_facecolor()) for bar in missing.patches] == [b, a]
+    assert [text.get_text() for text in pca.texts] == ["007"] and "007" not in page(record)
 
 
 def test_the_trait_heatmap_is_centred_and_starred(tmp_path, drawn):
