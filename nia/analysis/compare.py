@@ -1,7 +1,7 @@
 """Groups side by side: do their networks differ, where, and which reaction changed?"""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any
@@ -10,22 +10,24 @@ import numpy as np
 import pandas as pd
 
 from nia.analysis.changed_reactions import changed_reactions, screened
+from nia.analysis.changes import Changes
 from nia.analysis.choices import DEFAULT_METHOD, MethodChoice, analyse
-from nia.analysis.network_tables import identified, known_edges
+from nia.analysis.network_tables import known_edges
 from nia.analysis.result import Result
 from nia.analysis.task import Task
-from nia.compare import Groups, differentiation, rewiring
+from nia.compare import Groups, Rewiring, differentiation, rewiring
 from nia.compare.differentiation import bootstrap_size
 from nia.compare.listings import LEVEL, consensus_edges, disagreements, edge_changes, pair_table
 from nia.compare.screening import MOST_GROUPS, screening_groups
 from nia.core.arguments import built
+from nia.core.arrays import Ints
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import InputError, NotApplicable, listed, require
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.data.table import Table
+from nia.findings.sentences import comparison_findings
 from nia.infer import Association
-from nia.knowledge.recognise import recognise
 from nia.study import Study
 
 _MANY_FEATURES = 500
@@ -85,9 +87,12 @@ class Compare(Task):
             return screened(study, many, self.directed)
         groups = self._groups(study)
         quick = replace(study, method=study.method.draft()) if self.draft else study
+        networks, changes = _group_networks(study, groups), Changes.of(study, groups)
+        slow = study.method.draft() != study.method
+        test, tested = self._test(quick, groups, changes.modules.numbers, slow)
         parts = [
-            _group_networks(study, groups),
-            self._test(quick, groups, slow=study.method.draft() != study.method),
+            networks,
+            tested,
             changed_reactions(study, groups, self.directed),
             self._bootstraps(quick, groups),
         ]
@@ -97,7 +102,10 @@ class Compare(Task):
                 "but not validity. `task.draft=false` uses its full settings."
             )
             parts.append(Result({}, notes=[Note(text)]))
-        return reduce(_joined, parts)
+        return changes.added_to(reduce(_joined, parts), test, str(self.compared(study.data)))
+
+    def findings(self, result: Result) -> Iterable[str]:
+        return comparison_findings(result.tables, result.metrics)
 
     def _screening(self, study: Study) -> Groups | None:
         column = self.compared(study.data)
@@ -121,10 +129,12 @@ class Compare(Task):
         )
         return replace(groups, samples=replace(groups.samples, truth=study.samples.truth))
 
-    def _test(self, study: Study, groups: Groups, slow: bool) -> Result:
+    def _test(
+        self, study: Study, groups: Groups, modules: Ints, slow: bool
+    ) -> tuple[Rewiring, Result]:
         costly = slow or groups.samples.p > _MANY_FEATURES
         count = self.permutations or (_SLOW_PERMUTATIONS if costly else _PERMUTATIONS)
-        test = rewiring(groups, study.method, count, study.seed)
+        test = rewiring(groups, study.method, count, study.seed, modules)
         changed = int((test.q <= LEVEL).sum())
         verdict = "differ" if test.p_value <= LEVEL else "do not differ significantly"
         block = self.within or study.data.batch
@@ -160,7 +170,8 @@ class Compare(Task):
         metrics = {"p_value": test.p_value, "n_changed_edges": changed, "permutations": count}
         change = test.values[1] - test.values[0]
         difference = Association(groups.samples.names, np.abs(change), change)
-        return Result(metrics, {"edge_changes": edge_changes(groups, test)}, notes, difference)
+        tables = {"edge_changes": edge_changes(groups, test)}
+        return test, Result(metrics, tables, notes, difference)
 
     def _bootstraps(self, study: Study, groups: Groups) -> Result:
         if not self.bootstraps:
@@ -173,11 +184,8 @@ class Compare(Task):
             return Result({}, notes=[Note(reason.message, warning=True).after(text)])
         edges, counts = disagreements(groups, found)
         within, between = np.split(counts["disagree"].to_numpy(), [len(groups.names)])
-        nodes = pd.DataFrame({"node": groups.samples.names})
-        nodes = nodes.join(study.data.features, on="node", suffixes=("", "_annotation"))
         tables = {
             "edges": consensus_edges(groups, found),
-            "nodes": identified(nodes, {} if study.data.simulated else recognise(study.data)),
             "disagreements": edges,
             "disagreement_counts": counts,
         }
@@ -252,6 +260,7 @@ def compare_groups(
     """Test whether the groups' networks differ, in which pairs, and through which reaction.
 
     The answers are the metric `p_value` and the tables `edge_changes` and `reaction_changes`.
+    `nodes` and `module_changes` test each feature and module, in level and in connectivity.
     Groups too many or too small for networks are only searched for a changed reaction.
 
     Parameters

@@ -57,15 +57,19 @@ def network_findings(tables: Tables) -> Iterator[str]:
 
 
 def comparison_findings(tables: Tables, metrics: Mapping[str, float]) -> Iterator[str]:
+    if "module_changes" not in tables:  # the groups were only searched for a changed reaction
+        yield from tables["reaction_search"]["finding"]
+        return
     names = tuple(tables["groups"]["group"])
     nodes, modules = tables["nodes"], tables["module_changes"]
     between = f"{', '.join(names[:-1])} and {names[-1]}"
     verdict = "differ" if metrics["p_value"] <= LEVEL else "do not differ significantly"
-    text = f"The networks of {between} {verdict} (p = {metrics['p_value']:.2g})."
+    text = f"The networks of {between} {verdict} as a whole (p = {metrics['p_value']:.2g})."
     for best in tables["edge_changes"].head(min(1, int(metrics["n_changed_edges"]))).itertuples():
         text += (
-            f" {_counted(int(metrics['n_changed_edges']), 'pair')} changed (q ≤ {LEVEL}), most of "
-            f"all {best.source} with {best.target}, which is strongest in {best.strongest_in}."
+            f" Tested one by one, {_counted(int(metrics['n_changed_edges']), 'pair')} changed "
+            f"(q ≤ {LEVEL}), most of all "
+            f"{best.source} with {best.target}, which is strongest in {best.strongest_in}."
         )
     yield text
     rewired = nodes[nodes["connectivity_q"] <= LEVEL].sort_values("connectivity_p", kind="stable")
