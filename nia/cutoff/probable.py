@@ -11,6 +11,7 @@ from nia.cutoff.chance import beyond_chance
 
 LEAST_PRECISION = 0.5  # without it, the best of nothing but long shots would be kept
 LEAST_CONFIRMED = 0.1  # the same for the chance of being in a database, which lacks many reactions
+_BORNE_OUT = 0.7  # the share of that chance that held-out cohorts confirm, among the kept pairs
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Probable(Cutoff):
             text = "No pair is both related beyond chance and probable, so the network is empty."
             selection.notes.append(Note(text, warning=True))
         elif hold:
-            precision = float(score[selection.keep].mean())
+            precision = float(score[selection.keep].mean()) * (_BORNE_OUT if of_cohorts else 1)
             selection.metrics["expected_precision"] = precision
             selection.notes.extend([_stated(precision)] if of_cohorts else [])
         else:

@@ -115,8 +115,9 @@ def read_cohorts(
     given = {key: value for key, value in common.items() if value is not None}
     parts, references = {}, {}
     for name, table in named.items():
-        own = given | dict((options or {}).get(name, {}))
-        own["sample_columns"] = [*given.get("sample_columns", ()), *own.get("sample_columns", ())]
+        own = dict((options or {}).get(name, {}))
+        columns = [*given.get("sample_columns", ()), *own.get("sample_columns", ())]
+        own = given | own | {"sample_columns": columns}
         if isinstance(table, Path | str) and (folder := Path(table)).is_dir():
             table = _file(folder, "values") or folder
             own = {key: f for key, stem in _BESIDE.items() if (f := _file(folder, stem))} | own

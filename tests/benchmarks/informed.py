@@ -4,7 +4,6 @@ python tests/benchmarks/informed.py FOLDER_OF_COHORTS
 """
 
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,16 @@ from nia.core.arrays import Bools, Floats
 from nia.cutoff.probable import LEAST_CONFIRMED, most_probable
 from nia.infer.informed.clues import Chemical, Clues, Measured
 from nia.infer.informed.model import Model
-from nia.infer.informed.train import DECIMALS, FOLDS, GROUPS, Case, Training, grown, without
+from nia.infer.informed.train import (
+    DECIMALS,
+    FOLDS,
+    GROUPS,
+    OF_DATA,
+    Case,
+    Training,
+    grown,
+    without,
+)
 from nia.metrics.pairwise import ranking
 
 
@@ -31,10 +39,7 @@ def held_out(training: Training) -> pd.DataFrame:
             scores[case.name]["pairs not held out"] = score
         for fold in range(FOLDS):
             model, rows = training.model(group, fold), without(training.formulas, group, fold)
-            parts = {"formula": model} | {
-                name: replace(model, by_formula=grown(rows, hidden))
-                for name, hidden in _ABLATIONS.items()
-            }
+            parts = {"formula": model, "no data": replace(model, by_formula=grown(rows, _of_data))}
             for case in cases:
                 pairs = case.folds == fold
                 for name, score in _judged(case, parts, pairs).items():
@@ -43,13 +48,7 @@ def held_out(training: Training) -> pd.DataFrame:
 
 
 def _of_data(clue: str) -> bool:
-    return clue.split()[0] in ("strength", "weight", "r")
-
-
-_ABLATIONS: dict[str, Callable[[str], bool]] = {
-    "no data": _of_data,
-    "difference alone": lambda clue: _of_data(clue) or clue.startswith(("light", "heavy")),
-}
+    return clue.split()[0] in OF_DATA
 
 
 def _judged(case: Case, models: dict[str, Model], pairs: Bools) -> Clues:

@@ -1,6 +1,7 @@
 """What `informed` is told about a pair: a few numbers from the data, and a few from chemistry.
 
-No clue depends on which compounds the two are, beyond their formulas.
+The chemistry tells only how the two differ, and coarsely. Given each end's own formula or mass,
+trees learn the training's pairs by heart, which would be looking them up.
 """
 
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ _HEAVY = np.array(ELEMENTS) != "H"
 _EXACT = 1e-5  # in daltons; formulas differ by more
 _PPM = 3e-6  # of each mass
 _SUGARS = ("+C8H13NO5", "+C6H10O4", "+C11H17NO8")  # the steps of glycans, beside a hexose
+_LARGE = 350  # daltons; lipids and glycans, whose steps differ from those of small molecules
+_GRADES = 5  # of likeness
 _BACKGROUND = 1500  # features that suffice to tell how common a difference is in a table
 
 
@@ -100,31 +103,22 @@ class Chemical:
         light, heavy = self.masses[i], self.masses[j]
         within = _PPM * (light + heavy) + self.chemistry.rounding
         return self._of_masses(i, j, within) | {
-            "tolerance": within,
-            "light defect": _defect(light),
-            "heavy defect": _defect(heavy),
-            "defect difference": _defect(heavy - light) * (heavy - light),
+            "tolerance": np.log10(within).round(),
+            "shared mass": (_GRADES * light / heavy).round(),
         }
 
     def by_formula(self, i: Ints, j: Ints) -> Clues:
         light, heavy = self.chemistry.atoms[i], self.chemistry.atoms[j]
-        change = heavy - light
-        skeleton = np.abs(change @ (ATOMIC_MASSES * _HEAVY))
+        skeleton = np.abs((heavy - light) @ (ATOMIC_MASSES * _HEAVY))
         shared, either = (pick(light, heavy) @ _HEAVY for pick in (np.minimum, np.maximum))
-        residue = heavy @ ATOMIC_MASSES - light @ ATOMIC_MASSES + mass("H2O")
-        clues = self._of_masses(i, j, _EXACT) | {
+        residue = self.masses[j] - self.masses[i] + mass("H2O")  # what a condensation would add
+        return self._of_masses(i, j, _EXACT) | {
             "reactions of this skeleton": _near(self.known.heavy, skeleton, _EXACT),
             "pairs of this skeleton": self._heavy_background.share(skeleton, _EXACT),
-            "shared atoms": shared / np.maximum(either, 1),
-            "contained": change[:, _HEAVY].min(axis=1) >= 0,
-            "double bonds": np.abs(change[:, 0] + (change[:, 2] + change[:, 4] - change[:, 1]) / 2),
+            "shared atoms": (_GRADES * shared / np.maximum(either, 1)).round(),
+            "contained": (heavy - light)[:, _HEAVY].min(axis=1) >= 0,
             "residue measured": _near(self._sorted, residue, _EXACT) > 0,
         }
-        for k, element in enumerate(ELEMENTS[:6]):
-            clues[f"{element} change"] = np.abs(change[:, k])
-            for end, atoms in [("light", light), ("heavy", heavy)] if element != "C" else []:
-                clues[f"{end} {element}"] = atoms[:, k] / np.maximum(atoms[:, 0], 1)
-        return clues
 
     def _of_masses(self, i: Ints, j: Ints, within: Floats | float) -> Clues:
         light, heavy = self.masses[i], self.masses[j]
@@ -133,9 +127,7 @@ class Chemical:
             "reactions of this difference": _near(self.known.whole, gap, within),
             "transformation": _near(_transformations(), gap, within) > 0,
             "pairs of this difference": self._background.share(gap, within),
-            "difference": gap,
-            "light": light,
-            "heavy": heavy,
+            "both large": light > _LARGE,
             "isomers": _near(self._sorted, light, within) * _near(self._sorted, heavy, within),
             "features": np.full(len(gap), len(self.masses)),
         }
@@ -171,11 +163,6 @@ def _near(ordered: Floats, values: Floats, within: Floats | float) -> Ints:
     """How many of `ordered` lie near each value."""
     above = np.searchsorted(ordered, values + within, side="right")
     return np.asarray(above - np.searchsorted(ordered, values - within))
-
-
-def _defect(masses: Floats) -> Floats:
-    """The excess over the nominal mass, for each dalton. It is high where hydrogen abounds."""
-    return np.asarray((masses - np.round(masses * 0.9995)) / np.maximum(masses, 1))
 
 
 @cache

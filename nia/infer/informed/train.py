@@ -41,10 +41,11 @@ GROUPS = (
     ("miller_iem", "ccle", "poyet_stool", "sperfect_lipids"),
 )
 FOLDS = 4  # of pairs of formulas
-_TREES, _DEPTH = 200, 4  # shallow, so that they learn kinds of pair and not single pairs
+_TREES, _DEPTH = 100, 3  # shallow, so that they learn kinds of pair and not single pairs
 _KEPT = 0.08  # the share of the unremarkable pairs that are trained on
 DECIMALS = (4, 4, 2, 0)  # of the masses in the copies of each cohort
-_RISING = ("strength", "weight", "r", "reactions", "transformation")  # first words of clues
+OF_DATA = ("strength", "weight", "r")  # first words of clues
+_RISING = (*OF_DATA, "reactions", "transformation", "shared", "contained", "residue")
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,10 +121,10 @@ def grown(rows: pd.DataFrame, hidden: Callable[[str], bool] = lambda _: False) -
     clues = rows.drop(columns=["edge", "fold", "stands for", "cohort"])
     clues = clues.assign(**{name: 0.0 for name in clues if hidden(name)})
     trees = HistGradientBoostingClassifier(
-        learning_rate=0.08,
+        learning_rate=0.12,
         max_iter=_TREES,
         max_depth=_DEPTH,
-        min_samples_leaf=30,
+        min_samples_leaf=50,
         l2_regularization=20,
         max_features=0.3,
         max_bins=32,
