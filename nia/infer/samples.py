@@ -65,6 +65,8 @@ class Samples:
             not len(gaps),
             f"Missing or infinite values in {listed(gaps)}. Impute them with `preprocess=basic`.",
         )
+        # A shuffled table is labelled as simulated, but its features are as real as before.
+        modelled = data.simulated and (data.network is None or len(data.network.edges) > 0)
         return cls(
             x,
             tuple(names),
@@ -75,8 +77,8 @@ class Samples:
             design=data.design.to_numpy(np.float64) if data.design.size else None,
             by_rank=data.by_rank,
             opposition=data.opposition,
-            simulated=data.simulated,
-            described=_Described(data.features.loc[names], data.simulated),
+            simulated=modelled,
+            described=_Described(data.features.loc[names], modelled),
         )
 
     def chemistry(self) -> Chemistry:

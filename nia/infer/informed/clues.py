@@ -23,6 +23,7 @@ _EXACT = 1e-5  # in daltons; formulas differ by more
 _PPM = 3e-6  # of each mass
 _SUGARS = ("+C8H13NO5", "+C6H10O4", "+C11H17NO8")  # the steps of glycans, beside a hexose
 _LARGE = 350  # daltons; lipids and glycans, whose steps differ from those of small molecules
+_NOTABLE, _UNPLACED = 1.5, 1e5  # a z-score, and the place of a partner below it
 _GRADES = 5  # of likeness
 _BACKGROUND = 1500  # features that suffice to tell how common a difference is in a table
 
@@ -62,11 +63,13 @@ class Measured:
 
     @cached_property
     def _places(self) -> dict[str, Array]:
-        others = ~np.eye(len(self.r), dtype=bool)
-        return {
-            name: stats.rankdata(np.where(others, -values.round(10), 2), axis=1).astype(np.float32)
-            for name, values in [("weight", self.weight), ("r", self.r)]
-        }
+        """In a small panel even an unrelated partner comes near the top, so it gets no place."""
+        places, others = {}, ~np.eye(len(self.r), dtype=bool)
+        for name, values in [("weight", self.weight), ("r", self.r)]:
+            ranks = stats.rankdata(np.where(others, -values.round(10), 2), axis=1)
+            placed = values * np.sqrt(self.n) > _NOTABLE
+            places[name] = np.where(placed, ranks, _UNPLACED).astype(np.float32)
+        return places
 
     def strength(self, i: Ints, j: Ints) -> Floats:
         """Like a z-score, but growing only slowly once it is beyond doubt."""
