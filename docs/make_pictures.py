@@ -16,11 +16,12 @@ from playwright.sync_api import sync_playwright
 PICTURES = Path(__file__).with_name("pictures")
 RUNS = {
     "infer": ["task=infer", "dataset=sarcopenia", "task.traits=[condition]"],
+    "compare": ["task=compare", "dataset=sarcopenia"],
 }
 FIGURES = {
     "modules": "infer/figures/network.png",
     "module_traits": "infer/figures/module_traits.png",
-    "volcano": "infer/figures/feature_traits.png",
+    "volcano": "compare/figures/volcano.png",
 }
 
 

@@ -1,5 +1,52 @@
 # Groups compared: whether their networks differ, where, and which reaction changed.
+defaults:
+  - samples
+  - _self_
+
 figures:
+  volcano:
+    kind: volcano
+    title: Which features are higher or lower
+    caption: All are in nodes.csv.
+    table: nodes
+    x: log2_fold_change
+    x_otherwise: level_effect  # standardised values have no fold change
+    y: level_p
+    q: level_q
+    label: node
+    n_labels: 16
+    max_panels: 6
+    scope: run
+    order: 5
+    optional: true
+  modules:
+    kind: network
+    title: Where in the network they are
+    caption: >-
+      The edges of the groups' consensus networks, with a tile for each module. Colours are for the
+      second group against the baseline, at q ≤ 0.05.
+    table: edges
+    nodes: nodes
+    node_group: module
+    node_colour: higher_in
+    colours: {neither: grey}
+    n_labels: 100
+    scope: run
+    order: 6
+    optional: true
+  module_changes:
+    kind: table
+    title: Which modules changed
+    caption: >-
+      Level is the module's score, in standard deviations; wiring is the associations inside it. All
+      are in module_changes.csv.
+    table: module_changes
+    show: [module, label, n_features, level_effect, level_q, q, hubs]
+    names: {level_effect: Shift in level, level_q: q of the level, q: q of the wiring}
+    top: 30
+    scope: run
+    order: 7
+    optional: true
   p_values:
     kind: interval
     title: Do the networks differ?
@@ -98,6 +145,14 @@ figures:
     scope: run
     order: 33
     optional: true
+  explorer:
+    kind: explorer
+    title: Explore the groups' consensus networks
+    table: edges
+    node_colour: higher_in
+    scope: run
+    order: 39
+    optional: true
   consensus:
     kind: network
     title: Edges that some groups' consensus networks lack
@@ -107,8 +162,9 @@ figures:
     table: edges
     where: {shared: false}
     colour: found_in
-    background: backdrop
-    names: {found_in: Found in, backdrop: Other edges}
+    nodes: nodes
+    node_group: module
+    n_labels: 40
     scope: run
     order: 40
     optional: true

@@ -24,7 +24,7 @@ def table_of(job: Record, name: str, private: bool) -> pd.DataFrame | None:
         rows = _modules(job.table("nodes"))
     if rows is None and private:
         rows = _module_scores(job) if name == "module_scores" else _private(job, name)
-    if rows is not None and {"log2_fold_change", "level_q"} <= {*rows}:
+    if rows is not None and {"level_effect", "level_q"} <= {*rows}:
         rows["higher_in"] = _higher_in(rows, job.table("groups"))
     return None if rows is None else _named(rows)
 
@@ -33,7 +33,7 @@ def _higher_in(rows: pd.DataFrame, groups: pd.DataFrame | None) -> pd.Series | N
     if groups is None:
         return None
     baseline, second = groups["group"][:2]
-    higher = (rows["log2_fold_change"] > 0).map({True: second, False: baseline})
+    higher = (rows["level_effect"] > 0).map({True: second, False: baseline})
     return higher.where(rows["level_q"] <= LEVEL, "neither")
 
 

@@ -208,6 +208,7 @@ class Heatmap(Chart):
 
 class Volcano(Scatter):
     q: str = "q"
+    x_otherwise: str | None = None
 
 
 KINDS: dict[str, type[Figure]] = {

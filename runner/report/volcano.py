@@ -16,7 +16,8 @@ QUIET = "no clear change"
 
 def volcano(canvas: Canvas, spec: Volcano) -> None:
     """In a comparison, a feature takes the colour of the group in which it is higher."""
-    columns = [spec.x, spec.y[0], spec.q]
+    x = spec.x if spec.x in canvas.rows else spec.x_otherwise or spec.x
+    columns = [x, spec.y[0], spec.q]
     need_amounts(canvas.rows, columns)
     compared = canvas.tables.get("groups")
     groups = [] if compared is None else list(dict.fromkeys(map(text, compared["group"])))
@@ -36,7 +37,7 @@ def volcano(canvas: Canvas, spec: Volcano) -> None:
     if rows.empty:
         raise Absent(f"'{spec.y[0]}' holds no values")
     names = {
-        "_effect": canvas.names.column(spec.x),
+        "_effect": canvas.names.column(x),
         "_evidence": "−log10 p",
         "_change": f"At q ≤ {LEVEL}",
     }

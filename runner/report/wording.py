@@ -40,6 +40,7 @@ NAMES = {
     "hmdb": "HMDB",
     "module_name": "Module",
     "log2_fold_change": "log2 fold change",
+    "level_effect": "Shift in level (standard deviations)",
     "pc1": "First principal component",
     "pc2": "Second principal component",
     "p": "p",
