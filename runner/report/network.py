@@ -188,7 +188,7 @@ class _Painter:
         dashes = [MINUS if minus else "-" for minus in negative]
         # Edges between tiles are long, and would hide what is within them.
         between = np.array([tile_of.get(a) is not tile_of.get(b) for a, b in pairs(edges)])
-        faint = np.clip(3.5 / np.sqrt(between.sum() + 1), 0.08, 0.6)
+        faint = np.clip(2.4 / np.sqrt(between.sum() + 1), 0.08, 0.6)
         alpha = np.where(between, faint, 0.5 if is_dense else 0.9)
         colours = palette.of(edges[self.canvas.colour]) if palette else signs
         return {

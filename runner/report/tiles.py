@@ -43,8 +43,10 @@ def tiled(
     drawn = pd.Index(sorted({end for edge in edges for end in edge}))
     nodes = nodes.reindex(drawn)
     cells = nodes[column]
-    largest = cells.value_counts()[levels(cells)].sort_values(ascending=False, kind="stable")
-    members = {value: drawn[cells == value] for value in largest.index[: len(MODULE_COLOURS)]}
+    values = levels(cells)
+    if column != "module":  # whose numbers go by size already
+        values.sort(key=cells.value_counts().get, reverse=True)
+    members = {value: drawn[cells == value] for value in values[: len(MODULE_COLOURS)]}
     if len(rest := drawn[~cells.isin(list(members))]):
         members[None] = rest
     spare = max(7, len(drawn) / 45)  # in nodes, so that even the tile of a pair can be named

@@ -28,6 +28,7 @@ NAMES = {
     "aupr_chance": "AUPR by chance",
     "cutoff_rule": "Cutoff rule",
     "inference_seconds": "Seconds per network",
+    "n_changed_edges": "Changed pairs",
     "n_edges": "Edges",
     "n_features": "Features",
     "n_samples": "Samples",
