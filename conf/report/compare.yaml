@@ -24,9 +24,9 @@ figures:
     title: Where in the network they are
     caption: >-
       The edges of the groups' consensus networks, with a tile for each module. Colours are for the
-      second group against the baseline, at q ≤ 0.05.
+      second group against the baseline, at q ≤ 0.05, and the clearest changes are named.
     table: edges
-    nodes: nodes
+    nodes: {table: nodes, sort: level_p}
     node_group: module
     node_colour: higher_in
     colours: {neither: grey}

@@ -133,6 +133,8 @@ class _Painter:
         if self.node_palette and self.node_palette.gradient:
             interest = nodes[spec.node_colour].abs()
         first = interest.dropna().sort_values(ascending=False, kind="stable").index
+        if spec.nodes and spec.nodes.sort:
+            first = pd.Index(self.nodes["node"]).intersection(first, sort=False)
         if tiles:
             first = _in_turn(first, tile_of)[: max(40, 12_000 // len(places))]  # fewer in a crowd
         first = first[: spec.n_labels]

@@ -9,7 +9,7 @@ from runner.report.derived import LEVEL
 from runner.report.grammar import COLOURS, Mark, Volcano
 from runner.report.palette import GREY, Palette
 from runner.report.tables import Absent, need_amounts
-from runner.report.wording import Names, text
+from runner.report.wording import SMALLEST_P, Names, text
 
 QUIET = "no clear change"
 
@@ -36,6 +36,8 @@ def volcano(canvas: Canvas, spec: Volcano) -> None:
     rows = pd.concat(parts, ignore_index=True).dropna(subset=["_effect", "_evidence"])
     if rows.empty:
         raise Absent(f"'{spec.y[0]}' holds no values")
+    if (rows["_evidence"] >= -np.log10(SMALLEST_P)).any():
+        canvas.remarks.append(f"Smaller p-values are drawn at {SMALLEST_P}.")
     names = {
         "_effect": canvas.names.column(x),
         "_evidence": "−log10 p",
@@ -57,4 +59,6 @@ def volcano(canvas: Canvas, spec: Volcano) -> None:
 def _points(rows: pd.DataFrame, columns: list[str], up: str, down: str) -> pd.DataFrame:
     effect, p, q = (rows[column] for column in columns)
     change = np.where(q <= LEVEL, np.where(effect > 0, up, down), QUIET)
-    return rows.assign(_effect=effect, _evidence=-np.log10(p.clip(lower=1e-300)), _change=change)
+    return rows.assign(
+        _effect=effect, _evidence=-np.log10(p.clip(lower=SMALLEST_P)), _change=change
+    )

@@ -10,6 +10,7 @@ from nia.core.errors import InputError
 
 _FIELD = re.compile(r"\{([^{}:]+)(?::([^{}]*))?\}")
 _P_VALUE = re.compile(r"(^|_)[pq](_|$)")
+SMALLEST_P = 1e-300  # near the smallest number that a computer holds
 CENTRALITIES = {
     "degree": "Degree",
     "betweenness": "Betweenness",
@@ -79,7 +80,7 @@ def pretty(value: object) -> str:
 
 def cell(column: str, value: object) -> str:
     """As `pretty`, but a p-value too small for a computer's numbers is not shown as 0."""
-    return "< 1e-300" if _is_tiny_p(column, value, 1e-300) else pretty(value)
+    return f"< {SMALLEST_P}" if _is_tiny_p(column, value, SMALLEST_P) else pretty(value)
 
 
 def _is_tiny_p(column: str, value: object, limit: float) -> bool:

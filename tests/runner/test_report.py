@@ -446,6 +446,15 @@ def test_modules_are_apart_and_named_and_no_text_overlaps(tmp_path, drawn, n_mod
     assert sum(dashed) == 1 and legend(figure) == ["Association", "positive", "negative"]
 
 
+def test_sorted_nodes_are_named_in_their_order(tmp_path, drawn):
+    tables = {"edges": {"source": list("abc"), "target": "hub"}}
+    tables["nodes"] = {"node": ["hub", *"abc"], "p": [0.9, 0.5, 0.01, 0.2]}
+    figure = {"kind": "network", "table": "edges", "n_labels": 2}
+    figure["nodes"] = {"table": "nodes", "sort": "p"}
+    [axes] = drawn(run(tmp_path, {"f": figure}, tables=tables))[0].axes
+    assert [text.get_text() for text in axes.texts if text.get_text()] == ["b", "c"]
+
+
 def test_dots_never_share_a_colour_however_many_values_there_are():
     cells = pd.Series([f"class {i}" for i in range(50)] + ["class 49", None])
     palette = Palette(cells, smooth=True)
