@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nia.analysis.interpret import MODULES, identities_of
-from nia.analysis.network_tables import DENSE, _modules, identified
+from nia.analysis.network_tables import DENSE, identified, louvain_modules
 from nia.analysis.result import Result
 from nia.compare import Groups, Rewiring
-from nia.compare.groups import _labels
+from nia.compare.groups import group_labels
 from nia.compare.listings import with_tests
 from nia.compare.shifts import level_shifts
 from nia.core.arrays import to_matrix
@@ -52,14 +52,14 @@ class Changes:
         edges = np.flatnonzero(keep) if keep.sum() <= DENSE else np.empty(0, np.int64)
         identities = identities_of(study.data)
         terms = terms_of(study.data, identities)
-        numbers, degrees = _modules(edges, pooled.p, study.seed), to_matrix(keep).sum(axis=1)
+        numbers, degrees = louvain_modules(edges, pooled.p, study.seed), to_matrix(keep).sum(axis=1)
         return cls(study, groups, Modules.of(pooled, numbers, degrees, terms), identities)
 
     def added_to(self, result: Result, test: Rewiring, column: str) -> Result:
         """`column` holds the groups."""
         groups, modules, tables = self.groups, self.modules, dict(result.tables)
         data = self.study.data
-        data = data.take(_labels(data.samples[column]).isin(groups.names).to_numpy())
+        data = data.take(group_labels(data.samples[column]).isin(groups.names).to_numpy())
         levels = Levels.of(data)
         of_features, of_modules = level_shifts(groups, levels, modules)
         nodes = pd.DataFrame({"node": groups.samples.names, "module": modules.numbers})

@@ -19,7 +19,9 @@ DENSE = 200_000  # edges, beyond which modules and shortest paths take minutes a
 
 
 def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
-    counts, bounds = np.histogram(outcome.association.score, bins=60)
+    score = outcome.association.score
+    flat = np.ptp(score) <= 1e-12 * np.abs(score).max()  # equal but for rounding
+    counts, bounds = np.histogram(np.full_like(score, score[0]) if flat else score, bins=60)
     # A model's species are not the body's, whatever they are called.
     identities = {} if study.data.simulated else recognise(study.data)
     tables = {
@@ -64,7 +66,7 @@ def node_table(study: Study, outcome: Outcome) -> pd.DataFrame:
     adjacency = to_matrix(keep)
     columns: dict[str, Array] = {"n_edges": adjacency.sum(axis=1)}
     if sparse := bool(keep.sum() <= DENSE):
-        columns["module"] = _modules(np.flatnonzero(keep), len(names), study.seed)
+        columns["module"] = louvain_modules(np.flatnonzero(keep), len(names), study.seed)
     table = pd.DataFrame(
         {"node": names} | columns | centralities(adjacency, sparse) | outcome.nodes
     )
@@ -93,7 +95,7 @@ def identified(nodes: pd.DataFrame, identities: dict[str, Identity]) -> pd.DataF
     return nodes
 
 
-def _modules(edges: Ints, p: int, seed: int) -> Ints:
+def louvain_modules(edges: Ints, p: int, seed: int) -> Ints:
     """Louvain communities, numbered from the largest; 0 for a node without edges."""
     graph = nx.Graph(zip(*(ends.tolist() for ends in pair_ends(edges, p)), strict=True))
     module = np.zeros(p, dtype=np.int64)

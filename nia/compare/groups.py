@@ -22,7 +22,7 @@ from nia.infer.samples import units
 
 SMALLEST_GROUP = 3
 _ROOMY = 1e-3  # labels move only within batches, if that still allows so small a p-value
-_BASELINE = re.compile(
+BASELINE = re.compile(
     r"(?i)(?<![a-z])(?:controls?|ctrl?|ctl|hc|healthy|normal|benign|wt|wild.?type|placebo|vehicle"
     r"|sham|mock|untreated|unaffected|baseline|reference|ref|pre|before|no|false|neg(?:ative)?)(?![a-z])"
 )
@@ -46,19 +46,21 @@ class Groups:
         cls, data: Dataset, column: str, levels: Sequence[object] = (), within: str | None = None
     ) -> Self:
         """Group by a sample column. Rows with no label, or one outside `levels`, are left out."""
-        labels = _labels(data.sample_column(column))
-        names = _levels(labels, column, [_text(level) for level in levels])
+        labels = group_labels(data.sample_column(column))
+        names = group_names(labels, column, [label_text(level) for level in levels])
         codes = pd.Index(names).get_indexer(labels)
         kept, batches = codes >= 0, None
         if within is not None:
-            batches = pd.factorize(_labels(data.sample_column(within))[kept])[0]
+            batches = pd.factorize(group_labels(data.sample_column(within))[kept])[0]
             require(
                 (batches >= 0).all(),
                 f"{(batches < 0).sum()} samples have no value in '{within}'. Fill it in for all.",
             )
-        groups = cls(_beside(Samples.of(data.take(kept)), codes[kept]), names, codes[kept], batches)
+        groups = cls(
+            without_design(Samples.of(data.take(kept)), codes[kept]), names, codes[kept], batches
+        )
         if within is None and data.batch:
-            labels = _labels(data.sample_column(data.batch))[kept]
+            labels = group_labels(data.sample_column(data.batch))[kept]
             blocked = replace(groups, batches=units(labels))
             groups = blocked if blocked.smallest_p <= max(groups.smallest_p, _ROOMY) else groups
         require(
@@ -143,7 +145,7 @@ class Groups:
         return unit, block[first], self.codes[first]
 
 
-def _beside(samples: Samples, codes: Ints) -> Samples:
+def without_design(samples: Samples, codes: Ints) -> Samples:
     """Adjusted for the design, but not for anything that it has in common with the groups."""
     if samples.design is None:
         return samples
@@ -163,16 +165,16 @@ def _combined(*keys: Array) -> Ints:
     return np.unique(np.column_stack(keys), axis=0, return_inverse=True)[1].ravel()
 
 
-def _text(label: object) -> str:
+def label_text(label: object) -> str:
     return str(int(label) if isinstance(label, float) and label.is_integer() else label).strip()
 
 
-def _labels(column: pd.Series) -> pd.Series:
-    labels = column.astype(object).map(_text, na_action="ignore")
+def group_labels(column: pd.Series) -> pd.Series:
+    labels = column.astype(object).map(label_text, na_action="ignore")
     return labels.where(labels != "")
 
 
-def _levels(labels: pd.Series, column: str, chosen: list[str]) -> tuple[str, ...]:
+def group_names(labels: pd.Series, column: str, chosen: list[str]) -> tuple[str, ...]:
     sizes = Counter(labels.dropna())
     for level in chosen:
         if level not in sizes:
@@ -199,6 +201,6 @@ def _levels(labels: pd.Series, column: str, chosen: list[str]) -> tuple[str, ...
     )
     if not chosen and pd.to_numeric(pd.Series(names), errors="coerce").notna().all():
         names.sort(key=float)
-    if not chosen and len(marked := [name for name in names if _BASELINE.search(name)]) == 1:
+    if not chosen and len(marked := [name for name in names if BASELINE.search(name)]) == 1:
         names.sort(key=lambda name: name != marked[0])
     return tuple(names)

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from nia.compare.groups import _BASELINE, SMALLEST_GROUP, Groups, _beside, _labels, _text
+from nia.compare.groups import (
+    BASELINE,
+    SMALLEST_GROUP,
+    Groups,
+    group_labels,
+    label_text,
+    without_design,
+)
 from nia.core.dataset import Dataset
 from nia.infer.samples import Samples, units
 
@@ -18,9 +25,9 @@ def screening_groups(
     data: Dataset, column: str, levels: Sequence[object], within: str | None
 ) -> Groups | None:
     """The groups, down to single samples; None if their networks can or should be compared."""
-    labels = _labels(data.sample_column(column))
+    labels = group_labels(data.sample_column(column))
     sizes = labels.value_counts()
-    names = list(dict.fromkeys(map(_text, levels))) or _baseline_first(sizes)
+    names = list(dict.fromkeys(map(label_text, levels))) or _baseline_first(sizes)
     if len(names) < 2 or not set(names) <= set(sizes.index) or sizes[names[0]] < _LEAST_BASELINE:
         return None
     many = len(names) > MOST_GROUPS or (sizes[names] < _SMALL).sum() > _FEW_SMALL
@@ -28,8 +35,8 @@ def screening_groups(
         return None
     codes = pd.Index(names).get_indexer(labels)
     kept = codes >= 0
-    samples = _beside(Samples.of(data.take(kept)), codes[kept])
-    batches = units(_labels(data.sample_column(within))[kept]) if within else None
+    samples = without_design(Samples.of(data.take(kept)), codes[kept])
+    batches = units(group_labels(data.sample_column(within))[kept]) if within else None
     return Groups(samples, tuple(names), codes[kept], batches)
 
 
@@ -39,4 +46,4 @@ def _baseline_first(sizes: pd.Series) -> list[str]:
 
 
 def _is_control(name: str, sizes: pd.Series) -> bool:
-    return bool(_BASELINE.search(name) and sizes[name] >= _LEAST_BASELINE)
+    return bool(BASELINE.search(name) and sizes[name] >= _LEAST_BASELINE)

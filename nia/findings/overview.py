@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from nia.compare.groups import _labels
+from nia.compare.groups import group_labels
 from nia.core.arrays import Bools, Floats, standardise
 from nia.core.dataset import BELOW_LIMIT, UNKNOWN, Dataset
 from nia.findings.levels import Levels
@@ -23,7 +23,7 @@ def sample_table(
     design = np.hstack([levels.design, *([indicators(data.samples[group])] if group else [])])
     columns = {
         "sample": data.values.index,
-        **({"group": _labels(data.samples[group]).to_numpy()} if group else {}),
+        **({"group": group_labels(data.samples[group]).to_numpy()} if group else {}),
         "pc1": places[:, 0],
         "pc2": places[:, 1],
         "missing": filled(data).mean(axis=1),

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from nia.compare.groups import SMALLEST_GROUP, _labels, _levels
+from nia.compare.groups import SMALLEST_GROUP, group_labels, group_names
 from nia.core.arrays import Bools, Floats, standardise, varies
 from nia.core.dataset import Dataset
 from nia.core.errors import listed, require
@@ -39,7 +39,7 @@ class Trait:
     @classmethod
     def of(cls, data: Dataset, name: str, levels: Levels) -> Self:
         require(name != data.subject, f"'{name}' names the subjects: take it out of `task.traits`.")
-        labels = _labels(data.sample_column(name))
+        labels = group_labels(data.sample_column(name))
         numbers = pd.to_numeric(labels, errors="coerce").to_numpy(np.float64, na_value=np.nan)
         rows, words = np.isfinite(numbers), labels[np.isnan(numbers)].dropna()
         if len(set(numbers[rows])) > 2 * max(words.nunique(), 1):
@@ -60,7 +60,7 @@ class Trait:
             f"A trait in `task.traits` needs numbers or 2 to {_MOST_LEVELS} categories of at least "
             f"{SMALLEST_GROUP} samples each, but '{name}' has {labels.nunique()}.",
         )
-        names, rows = _levels(labels.sort_values(), name, []), labels.notna().to_numpy()
+        names, rows = group_names(labels.sort_values(), name, []), labels.notna().to_numpy()
         terms = np.column_stack([labels[rows] == level for level in names[1:]])
         return cls(name, rows, terms.astype(np.float64), names)
 

@@ -13,6 +13,7 @@ from nia.core.notes import Note
 from nia.preprocess.edits import categories, compiled, matrix, without_features, without_samples
 
 MAX_FEATURE_MISSING, MAX_SAMPLE_MISSING = 0.2, 0.1  # as in Benedetti et al. 2020
+_SMALLEST_GROUP = 3
 CONTROLS = r"(?<![a-z])(?:blanks?|blk|p?qcs?|pool(?:ed)?|quality control)(?![a-z])"
 _TECHNICAL = re.compile(  # words for a `sample_type` that in an id or a group may mean anything
     r"(?i)^(?:standard|std|calibra\w+|solvent|zero sample)\b|(?-i:^[A-Z_]+_CONTROL$)"
@@ -90,7 +91,13 @@ def drop_sparse_features(
     data: Dataset, max_feature_missing: float = MAX_FEATURE_MISSING
 ) -> Dataset:
     limit = _share(max_feature_missing, "max_feature_missing")
-    dropped = np.isnan(matrix(data)).mean(axis=0) > max_feature_missing
+    gaps = data.values.isna()
+    missing = gaps.mean().to_numpy()
+    if data.compared:  # a marker that only one group has is the very thing to find
+        groups = gaps.groupby(categories(data.sample_column(data.compared)))
+        shares = groups.mean()[groups.size() >= _SMALLEST_GROUP].to_numpy()
+        missing = np.minimum(missing, shares.min(axis=0, initial=1))
+    dropped = missing > max_feature_missing
     why = f"with over {limit} of their values missing"
     why += "" if data.imputed is None else " or undetected"
     data = without_features(data, dropped, why, "Raise `preprocess.max_feature_missing`.")

@@ -86,7 +86,7 @@ def completed(data: Dataset, groups: str | None, closed: bool, counts: bool) -> 
                 if (
                     design.size and len(part) >= FEW_FEATURES
                 ):  # a whole batch or group may be dilute
-                    found += median(fitted[:, part] - fitted[:, part].mean(axis=0), axis=1)
+                    found += _common_shift(fitted[:, part] - fitted[:, part].mean(axis=0))
                 offset[:, part] = found[:, None]
         return offset
 
@@ -133,6 +133,17 @@ def _design(data: Dataset) -> Floats:
 
 def _fitted(design: Floats, x: Floats) -> Floats:
     return x - unexplained(design, x) if design.size else np.broadcast_to(x.mean(axis=0), x.shape)
+
+
+def _common_shift(effects: Floats) -> Floats:
+    """Each row's biweight mean. A median would follow the features that truly changed."""
+    centre = median(effects, axis=1)
+    for _ in range(5):
+        rest = effects - centre[:, None]
+        reach = 5 * median(np.abs(rest), axis=1)[:, None] + 1e-300
+        weights = (1 - np.minimum(np.abs(rest) / reach, 1) ** 2) ** 2
+        centre = centre + (weights * rest).sum(axis=1) / weights.sum(axis=1)
+    return centre
 
 
 def _first_guess(x: Floats, may_be_dilute: bool) -> tuple[Floats, Floats]:

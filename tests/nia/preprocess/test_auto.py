@@ -172,3 +172,22 @@ def test_the_root_of_a_pathway_is_not_taken_for_dilution(seed):
     np.testing.assert_array_equal(
         Auto()(nia.Dataset(pd.DataFrame(x).add_prefix("f"), "log")).values, x
     )
+
+
+def test_a_marker_that_only_one_compared_group_has_is_kept():
+    data = cohort(60, 12)
+    ill = np.arange(60) < 15
+    table = data.values.assign(marker=np.where(ill, data.values["f01"] ** 0.9, 0))
+    data = replace(data, values=table, samples=data.samples.assign(arm=ill))
+    assert "marker" not in Auto()(data).names
+    levels = Auto()(replace(data, compared="arm")).values["marker"]
+    assert levels[~ill].max() <= levels[ill].min()
+
+
+def test_features_that_truly_shift_do_not_move_the_others():
+    data, treated = cohort(400, 50, dilution=0.5), np.arange(400) >= 200
+    values = data.values.copy()
+    values.iloc[treated, :12] *= 3
+    data = replace(data, values=values, samples=data.samples.assign(arm=treated), compared="arm")
+    levels = Auto()(data).values.iloc[:, 12:]
+    assert abs((levels[treated].mean() - levels[~treated].mean()).mean()) < 0.02
