@@ -185,8 +185,8 @@ def _summary(curve: Curve, prior: Labels) -> Note:
     if len(curve.resamples) > 1:
         text += (
             f" 95% of resamples peak between {ladder.cutoffs[loose]:.3g} and "
-            f"{ladder.cutoffs[strict]:.3g} ({ladder.n_edges[loose]:,} to "
-            f"{ladder.n_edges[strict]:,} edges)."
+            f"{ladder.cutoffs[strict]:.3g} ({ladder.n_edges[strict]:,} to "
+            f"{ladder.n_edges[loose]:,} edges)."
         )
     if avoids := bool(table.mcc < 0):
         text += " This network avoids the prior, which a two-sided test also rewards: set "

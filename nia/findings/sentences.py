@@ -152,7 +152,7 @@ def _of_trait(trait: str, modules: pd.DataFrame, features: pd.DataFrame) -> Iter
             f"{_counted(modules['module'].nunique(), 'module')} (q ≤ {LEVEL}). The clearest is "
             f"{_module(best)}: its score is {abs(best.effect):.2f} standard deviations "
             f"{_shift(best)} ({_q_text(best.q)})"
-            f"{f', led by {listed(drivers)}' if len(drivers) else ''}."
+            f"{f', with the clearest changes in {listed(drivers)}' if len(drivers) else ''}."
         )
     if len(singles):  # the strongest may sit in a module whose score follows something else
         first, *others = singles.head(_NAMED).itertuples()

@@ -99,6 +99,12 @@ def unused_notes(data: Dataset, ignore: Sequence[str]) -> Iterator[Note]:
     usable = _distinct(data, [name for name in columns if designs[name].size], taken)
     if not usable:
         return
+    if data.compared:  # what the groups explain is what the comparison is about
+        groups = indicators(data.samples[data.compared])
+        data = replace(
+            data,
+            design=data.design.join(pd.DataFrame(groups, data.values.index).add_prefix("group ")),
+        )
     samples = Samples.of(replace(data, subject=None)).seen_by(Pearson())
     z, witnesses = standardise(samples.x), min(samples.p, 10)  # features are not independent
     for name in usable:

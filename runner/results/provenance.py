@@ -19,7 +19,16 @@ from runner.config.trees import Tree, options
 from runner.results.record import checksum
 
 _OURS = ("nia", "runner")
-_LIBRARIES = ("numpy", "scipy", "pandas", "numba", "libroadrunner", "mummichog", "pygoslin")
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "pandas",
+    "numba",
+    "libroadrunner",
+    "mummichog",
+    "pygoslin",
+    "asari-metabolomics",
+)
 _NOT_RESULTS = ("tracking", "fresh", "report", "objective")
 # The runner's part in a result. The rest of it only schedules, draws and logs.
 _WRITERS = ("config/build.py", "config/recipe.py", "execute/job.py", "results/record.py")
@@ -75,7 +84,11 @@ def _named_files(config: Tree) -> Iterator[Path]:
         if os.access(path, os.R_OK):
             # A user's own component need not declare that it takes a path.
             is_path = option.admits(Path) or _package(option.target) not in _OURS
-            inside = sorted(path.iterdir()) if is_path and path.is_dir() else [path]
+            inside = (
+                sorted([*path.glob("*"), *path.glob("*/*")])
+                if is_path and path.is_dir()
+                else [path]
+            )
             yield from filter(Path.is_file, inside)
 
 
