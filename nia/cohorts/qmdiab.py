@@ -1,6 +1,7 @@
 """QMDiab: Metabolon profiles of 310 people, as published with the R package MoDentify."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -62,7 +63,9 @@ def load_qmdiab(
     tables: dict[str, Dataset] = {
         one: _of_fluid(one, values, annotations, samples) for one in fluids
     }
-    return next(iter(tables.values())) if len(tables) == 1 else join(tables)
+    if len(tables) == 1:
+        return next(iter(tables.values()))
+    return replace(join(tables), name=f"QMDiab {' + '.join(tables)}")
 
 
 def _of_fluid(

@@ -53,11 +53,8 @@ def test_a_table_needs_only_its_group_column(nia, table):
     assert "patient1" not in report
 
 
-@pytest.mark.parametrize("name", ["clr_mi", "pcor", "pclrc_pearson", "glasso"])
+@pytest.mark.parametrize("name", ["mi", "pcor", "pclrc_pearson", "glasso"])
 def test_other_nias_find_the_changed_pair(nia, table, name):
-    # CLR judges a pair against its features' other pairs, of which six features have too few.
-    others = np.random.default_rng(1).lognormal(4.6, 0.2, (130, 14))
-    table.join(pd.DataFrame(others, table.index).add_prefix("other")).to_csv("t.csv")
     printed = nia(*TABLE, *QUICK, "task.group=status", f"nia={name}")
     assert ends("edge_changes") == [{"A", "B"}]
     assert ("cheaper draft" in printed) == (name in ("pclrc_pearson", "glasso"))
