@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -56,6 +57,8 @@ def nia(tmp_path, monkeypatch, capsys):
 def nia_process(tmp_path):
     """Start the command as users do, in `tmp_path`."""
     started = []
+    # Tests that run in the background of a shell would pass on its ignoring of Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def start(*arguments, cwd=tmp_path, **options):
         process = subprocess.Popen(

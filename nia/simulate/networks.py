@@ -67,7 +67,8 @@ def design(
 ) -> Design:
     """Lay out first-order links, solve for their steady state, and fit richer laws around it."""
     simple = rng.random() < 0.45  # one-way steps of one substrate, as in signalling lipids
-    drawn = rng.random(3) * [0.9, 0.35, 0.25] * (not simple) * (rng.random(3) < 0.8)
+    drawn = rng.random(3) * [0.9, 0.35, 0.25]
+    drawn[(rng.random(3) >= 0.8) | simple] = 0
     reversible = drawn[0] if reversible is None else reversible
     two_substrate = drawn[1] if two_substrate is None else two_substrate
     links = _links(rng, size, shape, cleaving=two_substrate / 2)

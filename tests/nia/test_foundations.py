@@ -92,4 +92,5 @@ def test_graphml_has_no_negative_weight(tmp_path):
     edges = pd.DataFrame({"source": ["a"], "target": ["b"], "weight": [-0.5]})
     write_graphml(tmp_path / "g.graphml", pd.DataFrame({"node": ["a", "b"]}), edges, False)
     edge = nx.read_graphml(tmp_path / "g.graphml").edges["a", "b"]
-    assert (edge, edges["weight"][0]) == ({"weight": 0.5, "signed_weight": -0.5}, -0.5)
+    assert edge == {"weight": 0.5, "signed_weight": -0.5, "sign": "negative"}
+    assert edges["weight"][0] == -0.5

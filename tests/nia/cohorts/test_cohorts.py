@@ -169,7 +169,7 @@ def test_glycomics_cohorts(workbook, cohort, message):
 def test_qmdiab_runs_from_its_download(nia, server, shared):
     for path in (shared / "data/qmdiab").iterdir():
         server.offer(path.name, path.read_bytes())
-    options = ["metrics=pairwise", "report=none", "hydra.run.dir=out"]
+    options = ["nia=genenet", "metrics=pairwise", "report=none", "hydra.run.dir=out"]
     printed = nia("dataset=metabolomics", f"dataset.mirror={server.url}", *options)
     assert "not the cohort of Benedetti" in printed
     assert len(server.requests) == 3
