@@ -112,7 +112,7 @@ def test_a_stopped_sweep_loses_nothing_and_resumes(nia, nia_process, sweep, tmp_
     assert statuses(store) == [("a", "FINISHED"), ("hang", "FINISHED"), ("sweep", "FINISHED")]
 
 
-@pytest.mark.parametrize(("room", "kept"), [(12_000, False), (200_000, True)])
+@pytest.mark.parametrize(("room", "kept"), [(40_000, False), (200_000, True)])
 def test_a_full_disk_leaves_no_partial_result(nia, nia_process, tmp_path, room, kept):
     """The smaller room runs out in network.graphml, and the larger one in the report."""
     common = ["-m", "nia=pearson", "simulator.n_samples=5", "cutoff=top_k", "tracking.uri=null"]
