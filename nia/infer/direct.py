@@ -57,6 +57,10 @@ class Direct(Method):
         # Shrinkage is undone on average; tanh keeps the result a correlation without making ties.
         weights *= np.sqrt(np.vdot(sparse, sparse) / max(np.vdot(weights, weights), 1e-300))
         np.tanh(weights, out=weights)
+        # Shrinkage can turn a neighbour's sign, which must stay that of the test.
+        i, j = np.nonzero(regressions.chosen)
+        turned = weights[i, j] * sparse[i, j] < 0
+        weights[i[turned], j[turned]] = weights[j[turned], i[turned]] = 0
         weights += sparse
         weights /= 2
         return _DirectFit(weights, x=x, r=r, regressions=regressions)

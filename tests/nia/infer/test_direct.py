@@ -112,3 +112,15 @@ def test_a_copy_of_a_feature_breaks_nothing():
     found = infer(Samples.of(Dataset(table, "log")), Direct(), p_values=True)
     assert np.isfinite(found.p_value).all()
     assert found.to_frame().loc["3"].idxmax() == "8"
+
+
+def test_two_causes_of_one_feature_keep_their_negative_sign():
+    rng = np.random.default_rng(0)
+    causes = rng.normal(size=(5000, 2)) + 3 * rng.normal(size=(5000, 1))
+    effect = causes.sum(axis=1) + rng.normal(size=5000)
+    table = pd.DataFrame(np.column_stack([causes, effect]))
+    exact = -np.linalg.inv(table.corr())[0, 1]
+    assert exact < 0 < shrunk_partial_correlations(table.corr().to_numpy(), 0.3)[0, 1]
+    found = infer(table, Direct(), p_values=True)
+    assert found.p_value[0] < 0.01
+    assert found.weight[0] < -0.02
