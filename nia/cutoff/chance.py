@@ -15,7 +15,7 @@ _FOR_CURVES = 0.1  # the share of the level that is spent on relations that are 
 def beyond_chance(samples: Samples) -> Bools:
     """The pairs that are related at all, at a false discovery rate of `LEVEL`.
 
-    The test is on normal scores, and on their squares, which show a U-shaped relation.
+    The test is on normal scores, and on their sizes, which show a U-shaped relation.
     """
     scores = evened(normal_scores(samples.x))
     bends = normal_scores(np.abs(scores))
