@@ -1,14 +1,19 @@
 """The `nia` command. Each subcommand imports what it needs, so that help is instant."""
 
 import argparse
+import gc
 import os
 import signal
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from nia import __version__
 from nia.core.errors import InputError, require, unknown
+from nia.core.parallel import available_cores, budget, stage
+from runner.process import collect_rarely
+from runner.tracking.aside import aside
 
 if TYPE_CHECKING:
     from runner.console import Display
@@ -74,7 +79,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def command() -> int:
+    """`main` in a process of its own, which may be tuned for it and start another."""
+    collect_rarely()
+    try:
+        return main(alone=True)
+    finally:
+        gc.freeze()  # or Python searches all that was imported for cycles once more
+
+
+def main(arguments: Sequence[str] | None = None, alone: bool = False) -> int:
     """Exit codes: 0 done, 1 a job or the machine failed, 2 input to correct, 130 interrupted."""
     from runner.console import Display
 
@@ -82,7 +96,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     display = Display()
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return _dispatch(_parser().parse_intermixed_args(arguments), display)
+        options = _parser().parse_intermixed_args(arguments)
+        tracking = aside.started() if alone and _may_track(options) else nullcontext()
+        with tracking, budget(available_cores, display.progress):
+            return _dispatch(options, display)
     except InputError as error:
         display.error(error.message.on_command_line)
         return 2
@@ -93,7 +110,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         display.error("Interrupted. Finished jobs are kept; the same command resumes a sweep.")
         return 130
     finally:
+        display.bars.close()
         signal.signal(signal.SIGTERM, previous)
+
+
+def _may_track(options: argparse.Namespace) -> bool:
+    """A guess from the words alone, made before anything slow is loaded."""
+    words = options.words
+    only_asks = options.help or options.cfg or options.info or options.shell_completion
+    is_run = words and words[0] not in _COMMANDS and not only_asks
+    return bool(is_run and "tracking.uri=null" not in words and available_cores() > 1)
 
 
 def _dispatch(options: argparse.Namespace, display: "Display") -> int:
@@ -146,7 +172,8 @@ def _run(options: argparse.Namespace, folders: list[Path], display: "Display") -
         return 0
     from runner.execute.sweep import Sweep
 
-    sweeps = [Sweep(request, display) for request in requests]
+    with stage("Checking the jobs"):
+        sweeps = [Sweep(request, display) for request in requests]
     return max([sweep.run() for sweep in sweeps])
 
 
@@ -189,7 +216,8 @@ def _report(paths: list[str], display: "Display") -> int:
     if not paths:
         raise InputError("Name the folder of a run or sweep: nia report DIR.")
     for record in map(Record.load, map(Path, paths)):
-        record.add_files(write_report(record))
+        with stage("Drawing the report"):
+            record.add_files(write_report(record))
         record.save()
         display.say(f"Report: {record.folder / 'report.html'}")
     return 0

@@ -3,16 +3,17 @@
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
 from nia.core.errors import listed
+from nia.core.notes import Note
+from runner.progress import Bars
 from runner.results.ranking import main_metrics, objectives, ranked
 from runner.results.record import PRIVATE, Record
 
@@ -34,40 +35,35 @@ class Display:
         self.out, self.err = Console(**plain), Console(stderr=True, **plain)
         if not self.out.is_terminal:
             self.out.width = 200
-        self.bars = Progress(
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
-            MofNCompleteColumn(),
-            TimeElapsedColumn(),
-            console=self.err,
-            transient=True,
-            disable=not self.err.is_terminal,
-        )
+        self.bars = Bars(self.err)
+        self.progress = self.bars.update
+        self.said: set[str] = set()  # the texts of notes
         self.jobs: int | None = 0  # None where a sweeper does not say how many it will run
         self.ended = 0
 
     def say(self, text: str) -> None:
+        self.bars.make_way()
         self.out.print(text, soft_wrap=True)
 
     def warn(self, text: str) -> None:
+        self.bars.make_way()
         self.err.print(f"Warning: {text}", style="yellow", soft_wrap=True)
 
     def error(self, text: str) -> None:
-        self.stop()
+        self.bars.make_way()
         self.err.print(f"Error: {text}", style="red", soft_wrap=True)
 
-    def progress(self, label: str, done: int, total: int) -> None:
-        self.bars.start()
-        bar = next((task.id for task in self.bars.tasks if task.description == label), None)
-        bar = self.bars.add_task(label) if bar is None else bar
-        self.bars.update(bar, completed=done, total=total)
-        if done >= total:
-            self.bars.remove_task(bar)
+    def notes(self, notes: Iterable[Note]) -> None:
+        """Those that have not been shown yet."""
+        for note in notes:
+            if note.text and note.text not in self.said:
+                self.said.add(note.text)
+                text = note.text + (f" ({listed(note.features, 5)})" if note.features else "")
+                (self.warn if note.warning else self.say)(text)
 
     def start(self, jobs: int | None, reused: int) -> None:
         self.jobs, self.ended = jobs, 0
         if reused:
-            self.stop()
             self.say(
                 f"Reusing {reused} of {jobs} jobs, whose config, inputs and code are unchanged "
                 "(fresh=true runs them again)."
@@ -79,12 +75,9 @@ class Display:
         self.ended += 1
         if self.jobs != 1:
             self.progress(_JOBS, self.ended, self.jobs or self.ended + 1)
-            if self.bars.disable:  # a log file gets a line for each job instead
+            if not self.err.is_terminal:  # a log file gets a line for each job instead
+                self.bars.make_way()
                 self.err.print(f"[{self.ended}/{self.jobs or '?'}] {name}", soft_wrap=True)
-
-    def stop(self) -> None:
-        if self.bars.live.is_started:
-            self.bars.stop()
 
     def table(self, columns: Sequence[str], rows: Sequence[Sequence[Any]], labels: int) -> None:
         """The first `labels` columns are text, and the rest numbers."""
@@ -93,6 +86,7 @@ class Display:
             table.add_column(column, justify="left" if i < labels else "right", overflow="fold")
         for row in rows:
             table.add_row(*map(_cell, row))
+        self.bars.make_way()
         self.out.print(table)
 
     def results(self, record: Record, unfinished: Sequence[tuple[Record, "Ending"]]) -> None:
@@ -126,10 +120,7 @@ class Display:
                 self.say(f"MLflow:  {mlflow_command}")
 
     def _run(self, record: Record) -> None:
-        for note in record.notes:
-            if note.text:
-                text = note.text + (f" ({listed(note.features, 5)})" if note.features else "")
-                (self.warn if note.warning else self.say)(text)
+        self.notes(record.notes)
         if metrics := record.metrics:
             spread = any(name.endswith("_sd") for name in metrics)
             rows = [

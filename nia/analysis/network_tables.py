@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 
 from nia.core.arrays import Array, Ints, pair_ends, to_matrix
+from nia.core.discoveries import q_values
 from nia.core.network import Network
-from nia.cutoff.statistical import q_values
 from nia.knowledge.explain import explain
 from nia.knowledge.identifiers import annotated_pathways
 from nia.knowledge.identity import Identity, identity_table
@@ -44,13 +44,12 @@ def edge_table(study: Study, outcome: Outcome) -> pd.DataFrame:
     """The selected edges, best first."""
     association = outcome.association
     kept, table = association.best_first(outcome.selection.keep)
-    columns: dict[str, Array | None] = {"weight": association.weight}
+    if association.weight is not None:
+        table["weight"] = association.weight[kept]
     if association.p_value is not None:
-        columns |= {"p": association.p_value, "q": q_values(association.p_value)}
-    columns |= outcome.selection.columns
-    for name, values in columns.items():
-        if values is not None:
-            table[name] = values[kept]
+        table["p"], table["q"] = association.p_value[kept], q_values(association.p_value, kept)
+    for name, values in outcome.selection.columns.items():
+        table[name] = values[kept]
     for name, labels in [
         ("in_prior", study.prior_labels),
         ("in_reference", study.reference_labels),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from nia.analysis.pooling import HOLDS, Pool, agreed, two_sided
 from nia.core.arrays import Bools, Floats
-from nia.cutoff.statistical import q_values
+from nia.core.discoveries import q_values
 from nia.infer import Association
 from nia.metrics.pairwise import ranking
 from nia.study import Study

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import special
 
 from nia.core.arrays import Array, Bools, Floats, Ints, standardise, to_matrix
+from nia.core.discoveries import discoveries
 from nia.infer import Samples
-from nia.infer.correlation import discoveries
 from nia.infer.nodewise import MOST_NEIGHBOURS, Regressions
 
 HOLDS = 0.05  # the p-value at which a cohort by itself bears an edge out

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from nia.metrics.centrality import CENTRALITIES
+from nia.core.directions import less_is_better
 from nia.metrics.leaderboard import leaderboard
 
 RANK_BY = ("aupr", "auroc", "mcc", "f1", "pagerank_mae")
-LESS_IS_BETTER = {"fdr", "fnr", "inference_seconds", *(f"{name}_mae" for name in CENTRALITIES)}
 
 
 def rank(
@@ -24,7 +23,7 @@ def rank(
             scores = scores.dropna(axis="columns", how="all").dropna()
             if len(scores) and scores.shape[1] > 1:
                 share = rows["pool_share"].mean() if "pool_share" in rows else 0.0
-                board = leaderboard(scores, metric in LESS_IS_BETTER, share).rename_axis("nia")
+                board = leaderboard(scores, less_is_better(metric), share).rename_axis("nia")
                 setting = dict(zip(by, values, strict=True)) | {"metric": metric}
                 board = board.reset_index()
                 boards.append(pd.DataFrame(setting, index=board.index).join(board))

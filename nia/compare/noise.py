@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from nia.core.arrays import Floats, standardise
 
@@ -53,4 +53,4 @@ def _power(signal: Floats, reliability: Floats, goal: float) -> float:
 
     if excess(0) <= 0:
         return 0.0
-    return 1.0 if excess(1) >= 0 else float(optimize.brentq(excess, 0, 1))
+    return 1.0 if excess(1) >= 0 else float(scipy.optimize.brentq(excess, 0, 1))

@@ -15,11 +15,11 @@ from scipy import sparse, special
 
 from nia.compare.groups import Groups
 from nia.core.arrays import Array, Floats, Ints, half_minimum, pair_ends, varies
+from nia.core.discoveries import q_values
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.network import Network
 from nia.core.parallel import parallel_map
-from nia.cutoff.statistical import q_values
 from nia.infer import Samples
 from nia.study import Study
 

@@ -14,11 +14,11 @@ from nia.compare.connectivity import SetTest, set_sums
 from nia.compare.groups import Groups
 from nia.compare.splits import splitter
 from nia.core.arrays import Floats, Ints, n_pairs, varies
+from nia.core.discoveries import q_values
 from nia.core.errors import require
 from nia.core.jit import kernel
 from nia.core.parallel import parallel_map
 from nia.core.seeds import stream
-from nia.cutoff.statistical import q_values
 from nia.infer import Method
 from nia.infer.correlation import Correlation
 

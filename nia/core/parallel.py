@@ -11,7 +11,8 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
-Progress = Callable[[str, int, int], None]  # label, done, total
+Progress = Callable[[str, int, int], None]  # label, done, total; a total of 0 is not known
+_CELLS_AT_ONCE = 1 << 17  # a few arrays of this size fit in a core's cache
 
 
 def available_cores() -> int:
@@ -64,6 +65,8 @@ def parallel_map(
 
     with ThreadPoolExecutor(max(workers, 1)) as pool:
         try:
+            if label and outer.progress and work:
+                outer.progress(label, 0, len(work))
             values = pool.map(call, work) if workers > 1 else map(call, work)
             for done, value in enumerate(values, 1):
                 if label and outer.progress:
@@ -71,6 +74,26 @@ def parallel_map(
                 yield value
         finally:
             ended.set()
+
+
+def in_blocks(function: Callable[[slice], Value], count: int, width: int) -> list[Value]:
+    """`function` of slices that cover `count` lines of `width` cells each, a cacheful at a time.
+
+    The slices depend on the sizes alone, so results are the same on any number of cores.
+    """
+    step = max(1, _CELLS_AT_ONCE // max(width, 1))
+    starts = range(0, max(count, 1), step)
+    return list(parallel_map(function, (slice(at, min(at + step, count)) for at in starts)))
+
+
+@contextmanager
+def stage(label: str) -> Iterator[None]:
+    """Work that may take a while, and has no steps to count."""
+    report(label, 0, 0)
+    try:
+        yield
+    finally:
+        report(label, 1, 1)
 
 
 def report(label: str, done: int, total: int) -> None:

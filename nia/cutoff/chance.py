@@ -4,9 +4,10 @@ import numpy as np
 from scipy import special
 
 from nia.core.arrays import Bools, Floats, standardise, to_pairs
+from nia.core.discoveries import discoveries
 from nia.infer import Samples
 from nia.infer.adjust import decorrelated, evened, normal_scores
-from nia.infer.correlation import discoveries, order_floor
+from nia.infer.correlation import order_floor
 
 LEVEL = 0.05
 _FOR_CURVES = 0.1  # the share of the level that is spent on relations that are not monotone

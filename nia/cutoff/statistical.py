@@ -3,19 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
 
 from nia.core.arrays import Bools, Floats
+from nia.core.discoveries import discoveries
 from nia.core.errors import require
 from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
-from nia.infer.correlation import discoveries
-
-
-def q_values(p_values: Floats) -> Floats:
-    """Benjamini-Hochberg adjusted p-values."""
-    q: Floats = stats.false_discovery_control(p_values)
-    return q
 
 
 @dataclass(frozen=True)

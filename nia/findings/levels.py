@@ -7,7 +7,7 @@ import numpy as np
 
 from nia.core.arrays import Array, Bools, Floats, Ints, half_minimum
 from nia.core.dataset import UNKNOWN, Dataset
-from nia.cutoff.statistical import q_values
+from nia.core.discoveries import q_values
 from nia.infer.adjust import unexplained
 from nia.infer.samples import units
 

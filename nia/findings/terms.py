@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from nia.core.dataset import Dataset
 from nia.findings.levels import tested_q
 from nia.knowledge.identifiers import UNANNOTATED, plain
 from nia.knowledge.identity import Identity
 from nia.knowledge.lipids import Lipid
+from nia.metrics.confusion import Confusion
+from nia.metrics.fisher import overlap
 
 PATHWAY, CLASS, CHAIN = "built-in pathway", "built-in class", "built-in chain"
 _GROUPING = re.compile(
@@ -59,9 +60,14 @@ def enrichment(modules: pd.Series, terms: pd.DataFrame) -> pd.DataFrame:
         table = table.assign(annotation=annotation, n_measured=table["term"].map(sizes), p=1.0)
         some = table[table["n_members"] > 1]
         table["share"] = table["n_members"] / table["module"].map(drawn)
-        counts = rows["compound"].nunique(), some["n_measured"], some["module"].map(drawn)
         if len(some):
-            table.loc[some.index, "p"] = stats.hypergeom.sf(some["n_members"] - 1, *counts)
+            both = some["n_members"].to_numpy()
+            in_module = some["module"].map(drawn).to_numpy() - both
+            in_term = some["n_measured"].to_numpy() - both
+            neither = rows["compound"].nunique() - both - in_module - in_term
+            table.loc[some.index, "p"] = 10 ** -overlap(
+                Confusion(both, in_module, in_term, neither)
+            )
         tables += [table] if len(table) else []
     columns = ["module", "annotation", "term", "n_members", "n_measured", "share", "p", "q"]
     if not tables:

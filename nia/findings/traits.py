@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from nia.compare.groups import SMALLEST_GROUP, group_labels, group_names
 from nia.core.arrays import Bools, Floats, standardise, varies
@@ -17,6 +16,7 @@ from nia.findings.levels import Levels, tested_q
 from nia.findings.modules import Modules
 from nia.findings.regression import effects
 from nia.infer.adjust import unexplained
+from nia.infer.correlation import centred_ranks, cosine
 from nia.preprocess.edits import indicators
 
 _MOST_LEVELS = 20
@@ -81,7 +81,7 @@ class Trait:
             return not unexplained(self.terms, column[:, None]).any()
         trait = self.terms[:, 0]
         if len(np.unique(column)) > 2:
-            return bool(abs(stats.spearmanr(trait, column).statistic) > _COPY)
+            return bool(abs(cosine(centred_ranks(np.column_stack([trait, column])))[0, 1]) > _COPY)
         band = trait[column == column.max()]  # as 'overweight' is a band of BMI
         return bool(((trait >= band.min()) & (trait <= band.max())).sum() == len(band))
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, sparse, special
+import scipy
+from scipy import sparse, special
 
 from nia.core.arrays import Bools, Floats, pair_index, standardise
 from nia.findings.terms import CHAIN, CLASS, PATHWAY, is_broad
@@ -98,7 +99,7 @@ def _calibrated(evidence: Floats, right: Bools) -> Floats:
         value = (np.logaddexp(0, odds) - right * odds).sum() + slopes @ slopes / 2
         return value, seen.T @ (special.expit(odds) - right) + slopes
 
-    return np.asarray(special.expit(x @ optimize.minimize(loss, np.zeros(3), jac=True).x))
+    return np.asarray(special.expit(x @ scipy.optimize.minimize(loss, np.zeros(3), jac=True).x))
 
 
 def _annotations(terms: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from nia.core.arrays import Bools, Floats, Ints, standardise, to_pairs
+from nia.core.arrays import Floats, Ints, standardise, to_pairs
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.notes import Note
@@ -54,13 +54,6 @@ def require_freedom(df: int) -> None:
         raise NotApplicable(
             "No degrees of freedom are left for p-values. Use fewer covariates, or `cutoff=top_k`."
         )
-
-
-def discoveries(p_values: Floats, level: float) -> Bools:
-    """The pairs that pass Benjamini-Hochberg. Only those that could pass are sorted."""
-    best = np.sort(p_values[p_values <= level])
-    passing = best * (len(p_values) / np.arange(1, len(best) + 1)) <= level
-    return p_values <= float(best[passing].max(initial=-1))
 
 
 def order_floor(n: int) -> float:

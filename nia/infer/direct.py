@@ -6,8 +6,9 @@ import numpy as np
 from scipy import linalg, special
 
 from nia.core.arrays import Floats, Ints, pair_ends, standardise, to_matrix
+from nia.core.discoveries import discoveries
 from nia.core.notes import Note
-from nia.infer.correlation import discoveries, order_floor, require_freedom
+from nia.infer.correlation import order_floor, require_freedom
 from nia.infer.genenet import shrinkage, shrunk_partial_correlations
 from nia.infer.method import Fit, Method
 from nia.infer.nodewise import Regressions, entry_threshold, second_look

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from nia.core.arrays import Floats
 
@@ -32,7 +33,7 @@ class EmpiricalNull:
             inside = special.betainc(0.5, shape, point**2)
             return float(special.betaln(0.5, shape) + np.log(inside) - (shape - 1) * mean_log)
 
-        best = optimize.minimize_scalar(misfit, bounds=_LOG_SHAPES, method="bounded").x
+        best = scipy.optimize.minimize_scalar(misfit, bounds=_LOG_SHAPES, method="bounded").x
         return cls(1 + 2 * float(np.exp(best)), point)
 
     @classmethod

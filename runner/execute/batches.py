@@ -17,12 +17,17 @@ from runner.results.record import Record
 
 class Batches:
     def __init__(
-        self, folder: Path, launcher: Launcher, swept: list[str] | None, resumed: Record | None
+        self,
+        folder: Path,
+        launcher: Launcher,
+        pantry: Pantry,
+        swept: list[str] | None,
+        resumed: Record | None,
     ) -> None:
         """`swept` is None for a single run. `resumed` is the sweep that the folder already has."""
         self.folder, self.launcher, self.swept, self.resumed = folder, launcher, swept, resumed
         self.id = resumed.id if resumed else uuid4().hex  # the same id updates its MLflow run
-        self.pantry, self.describer = Pantry(launcher.parcels.folder), Describer()
+        self.pantry, self.describer = pantry, Describer()
         self.index = folders.by_fingerprint()
         self.jobs: list[Job] = []  # those launched so far
         self.endings: dict[Path, Ending] = {}

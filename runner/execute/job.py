@@ -16,6 +16,7 @@ from filelock import FileLock
 
 from nia.analysis import Result
 from nia.core.errors import InputError, NotApplicable, require
+from nia.core.parallel import stage
 from nia.data.graphml import write_graphml
 from nia.study import Inputs
 from runner.config.recipe import Recipe
@@ -87,8 +88,11 @@ class Job:
         self.record.started = time.time()
         try:
             recipe = Recipe(self.config)
-            inputs: Inputs = pickle.loads(self.prepared.read_bytes())
-            self._write(recipe.task.answer(recipe.study(inputs)))
+            with stage("Analysing"):
+                result = recipe.task.answer(recipe.study(load_inputs(self.prepared)))
+            with stage("Writing the results"):
+                self._write(result)
+            del result  # drawing needs the memory
         except (Exception, SystemExit) as error:
             return self.refuse(error)
         return self._report()
@@ -195,7 +199,8 @@ class Job:
     def _report(self) -> Ending:
         """After the results are safe, so that a fault in drawing cannot cost them."""
         try:
-            self.record.add_files(write_report(self.record, brief=self.brief))
+            with stage("Drawing the report"):
+                self.record.add_files(write_report(self.record, brief=self.brief))
             self.record.save()
         except Exception as error:
             with suppress(OSError):
@@ -203,6 +208,12 @@ class Job:
             cause = f"The results are saved, but not their report ({Ending.of(error).cause})."
             return Ending("failed", cause, isinstance(error, InputError))
         return Ending("done")
+
+
+def load_inputs(path: Path) -> Inputs:
+    with path.open("rb") as file:
+        inputs: Inputs = pickle.load(file)
+    return inputs
 
 
 def _has_current_report(record: Record) -> bool:

@@ -1,7 +1,7 @@
 """A job that has been checked, and the data that it is to be given."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,15 @@ from hydra.core.utils import env_override
 
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable
+from nia.core.notes import Note
+from nia.core.parallel import stage
 from nia.study import Inputs
 from runner.config.jobs import JobConfig
 from runner.config.recipe import Recipe
+from runner.execute.job import load_inputs
 from runner.results.privacy import SampleIds
-from runner.results.provenance import Fingerprints, digest
-from runner.results.record import Record, atomic
+from runner.results.provenance import Fingerprints
+from runner.results.record import Record, atomic, digest
 
 
 @dataclass
@@ -43,8 +46,9 @@ class Plan:
 class Pantry:
     """Reads or simulates each dataset once for all its jobs, and keeps it in `folder`."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, tell: Callable[[Sequence[Note]], None]) -> None:
+        """`tell` is given what was noted about the user's data, as soon as it is known."""
+        self.folder, self.tell = folder, tell
         self.ids = SampleIds()
         self._described: dict[str, dict[str, Any]] = {}
         self._errors: dict[str, Exception] = {}
@@ -89,22 +93,31 @@ class Pantry:
         key = recipe.source_key
         if key not in self._sources:
             self.release()
-            self._sources[key] = data = recipe.load()
-            self._described[key] = _description(data)
-            self.ids |= SampleIds.read_from(data)
+            with stage("Loading the data"):
+                self._sources[key] = data = recipe.load()
+                self._described[key] = _description(data)
+                self.ids |= SampleIds.read_from(data)
+            self._tell_of(data)
         return self._sources[key]
 
     def _prepared(self, recipe: Recipe, path: Path) -> Inputs:
         key = recipe.inputs_key
         if key not in self._inputs:
             if path.exists():
-                inputs = pickle.loads(path.read_bytes())
+                inputs = load_inputs(path)
             else:
-                inputs = recipe.prepare(self._source(recipe))
-                with atomic(path) as partial:
-                    partial.write_bytes(pickle.dumps(inputs))
+                data = self._source(recipe)
+                with stage("Preprocessing"):
+                    inputs = recipe.prepare(data)
+                self._tell_of(inputs.data)
+                with atomic(path) as partial, partial.open("wb") as file:
+                    pickle.dump(inputs, file, protocol=5)  # which copies no array
             self._inputs = {key: inputs}
         return self._inputs[key]
+
+    def _tell_of(self, data: Dataset) -> None:
+        if not data.simulated:
+            self.tell([self.ids.hide_note(note.on_command_line()) for note in data.notes])
 
 
 def _description(data: Dataset) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from hydra.core.utils import JobReturn, configure_log
 from omegaconf import OmegaConf
 
 from nia.core.errors import InputError, NotApplicable, require
-from nia.core.parallel import budget
+from nia.core.notes import Note
+from nia.core.parallel import budget, stage
 from runner.config import sweepers
 from runner.config.compose import Request
 from runner.config.composer import line, plain_errors, storable
@@ -23,12 +24,12 @@ from runner.execute.describe import varying
 from runner.execute.job import Job, Unfinished
 from runner.execute.launch import Launcher
 from runner.execute.launch.local import failure
-from runner.execute.plan import Plan
+from runner.execute.plan import Pantry, Plan
 from runner.execute.summary import summarise
 from runner.report import check_report
 from runner.results import folders
-from runner.results.provenance import Fingerprints, digest
-from runner.results.record import Record, write_text
+from runner.results.provenance import Fingerprints
+from runner.results.record import Record, digest, write_text
 from runner.tracking.sync import Tracker
 
 _SCRATCH = ".prepared"
@@ -95,7 +96,13 @@ class Sweep:
                 self.sweeper = sweepers.relayed(config, loader, job, self._batch, self.callbacks)
         earlier = folders.stored(folder)
         resumed = earlier if earlier and earlier.fingerprint == self.fingerprint else None
-        self.batches = Batches(folder, launcher, self.swept if request.is_sweep else None, resumed)
+        pantry = Pantry(launcher.parcels.folder, self._tell_of_data)
+        swept = self.swept if request.is_sweep else None
+        self.batches = Batches(folder, launcher, pantry, swept, resumed)
+
+    def _tell_of_data(self, notes: Sequence[Note]) -> None:
+        """A sweep's report has the notes, so its terminal gets only the first, of what was read."""
+        self.display.notes(notes[:1] if self.request.is_sweep else notes)
 
     def _announce(self, moment: str) -> None:
         event = f"on_{'multirun' if self.request.is_sweep else 'run'}_{moment}"
@@ -107,7 +114,8 @@ class Sweep:
 
     def _carry_out(self) -> int:
         request, display, batches = self.request, self.display, self.batches
-        jobs = batches.prepare(self.plans)
+        with stage("Checking the options against the data"):
+            jobs = batches.prepare(self.plans)
         refusals = [plan.refusal for plan in self.plans if plan.refusal]
         # A search may yet find options that apply.
         hopeless = request.is_grid or not isinstance(next(iter(refusals), None), NotApplicable)
@@ -125,7 +133,7 @@ class Sweep:
                     Record.load(record.folder).interrupt()
                 raise
             finally:
-                display.stop()
+                display.bars.close()
                 failures = [(job, end) for job, end in batches.ended() if end.state != "done"]
                 finished = folders.stored(record.folder) or record
                 display.results(finished, failures)
@@ -180,7 +188,8 @@ class Sweep:
             except Exception as error:
                 stop = error
         if request.is_sweep:
-            summarise(self.record, batches.ended(), gave_up=bool(stop))
+            with stage("Drawing the sweep's report"):
+                summarise(self.record, batches.ended(), gave_up=bool(stop))
         return stop
 
     def _batch(self, overrides: Sequence[Sequence[str]], first: int) -> list[JobReturn]:

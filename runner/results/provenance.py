@@ -1,8 +1,6 @@
 """What a result depends on: config, input files, code and libraries."""
 
 import ast
-import hashlib
-import json
 import os
 import platform
 import sysconfig
@@ -16,7 +14,7 @@ from typing import Any
 
 from nia import __version__
 from runner.config.trees import Tree, options
-from runner.results.record import checksum
+from runner.results.record import checksum, digest
 
 _OURS = ("nia", "runner")
 _LIBRARIES = (
@@ -32,10 +30,6 @@ _LIBRARIES = (
 _NOT_RESULTS = ("tracking", "fresh", "report", "objective")
 # The runner's part in a result. The rest of it only schedules, draws and logs.
 _WRITERS = ("config/build.py", "config/recipe.py", "execute/job.py", "results/record.py")
-
-
-def digest(value: Any) -> str:
-    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
 
 
 @cache

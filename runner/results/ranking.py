@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from nia.core.directions import less_is_better
 from runner.results.record import Record
 
 # What people look at first, in order.
@@ -21,12 +22,6 @@ class Ranking:
 def objectives(config: dict[str, object]) -> list[str]:
     objective = config.get("objective") or []
     return list(map(str, objective)) if isinstance(objective, list) else [str(objective)]
-
-
-def less_is_better(metric: str) -> bool:
-    from nia.analysis.ranking import LESS_IS_BETTER  # loads pandas
-
-    return metric in {*LESS_IS_BETTER, "n_required"}
 
 
 def main_metrics(record: Record) -> list[str]:

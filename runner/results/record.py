@@ -52,6 +52,10 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
+
+
 def write_table(path: Path, table: "pd.DataFrame") -> list[str]:
     """Write a CSV in which text stays text in a spreadsheet. Returns its text columns."""
     text = [name for name in table if table[name].dtype.kind == "O"]

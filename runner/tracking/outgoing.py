@@ -8,9 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from runner.results.privacy import HIDDEN, SampleIds, without_credentials
-from runner.results.provenance import digest
 from runner.results.ranking import Ranking, ranked
-from runner.results.record import STATUS, Record
+from runner.results.record import STATUS, Record, digest
 from runner.tracking import curves
 from runner.tracking.curves import Point
 

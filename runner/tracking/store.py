@@ -18,19 +18,13 @@ from nia.core.errors import require
 from runner.results.privacy import SampleIds
 from runner.results.record import STATUS, Record, atomic, checksum
 from runner.tracking import curves, moved
+from runner.tracking.aside import ENVIRONMENT
 from runner.tracking.outgoing import Outgoing
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Run
 
-ENVIRONMENT = {
-    "MLFLOW_DISABLE_TELEMETRY": "true",
-    "DO_NOT_TRACK": "true",
-    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",  # the URL may hold credentials
-    "MLFLOW_DISABLE_AGENT_HINT": "1",
-    "MLFLOW_ALLOW_FILE_STORE": "true",  # used only where tracking.uri asks for one
-}
 # MLflow's defaults retry a dead server for minutes; `nia sync` can catch up later instead.
 _PATIENCE = {"MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1", "MLFLOW_HTTP_REQUEST_TIMEOUT": "20"}
 _STATUS = {"done": "FINISHED", "skipped": "FINISHED", "failed": "FAILED", "interrupted": "KILLED"}
@@ -102,6 +96,10 @@ class Store:
                             raise
                 if found.lifecycle_stage == "active":
                     return str(found.experiment_id)
+
+    def open(self) -> None:
+        """Create the store and the experiment, where they are missing."""
+        _ = self.experiment_id
 
     def log_whole(self, record: Record, ids: SampleIds | None = None) -> str:
         """A run, or a sweep with its jobs. Returns its run's id."""

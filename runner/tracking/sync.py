@@ -5,16 +5,19 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from nia.core.errors import InputError, require
+from nia.core.parallel import stage
 from runner.console import Display, short
 from runner.results import folders
 from runner.results.privacy import HIDDEN, SampleIds, without_credentials
 from runner.results.record import Record
+from runner.tracking.aside import aside
 from runner.tracking.outgoing import Outgoing
 from runner.tracking.store import Store
 
+Value = TypeVar("Value")
 DEFAULTS = {"uri": "outputs/mlflow.db", "experiment": "nia"}  # as in conf/config.yaml
 
 
@@ -32,29 +35,27 @@ class Tracker:
         self.tracking, self.record, self.ids, self.display = tracking, record, ids, display
         self.untracked = folders.untracked()
         self.store = tracking["uri"] and Store(tracking["uri"], tracking["experiment"])
-        self.failure: Exception | None = None
-        self.run_id: str | None = None
+        self.failure: str | None = None
         self.thread = ThreadPoolExecutor(1)
 
     def __enter__(self) -> Self:
         if self.store:
             self.untracked.add(self.record.id, self.record)
-        self._later(self._start)
+            self.parent = self.thread.submit(self._call, _start, self.record.folder, self.untracked)
         return self
 
     def job_ended(self, folder: Path) -> None:
-        def log() -> None:
-            if job := folders.stored(folder):
-                self.store.log(Outgoing(job, self.ids()), self.run_id)
-
-        self._later(log)
+        if self.store:
+            self.thread.submit(lambda: self._call(_log_job, folder, self.parent.result()))
 
     def __exit__(self, *_: object) -> None:
-        self._later(lambda: _log_whole(self.store, self.record.folder, self.ids()))
-        self.thread.shutdown()
+        if self.store:
+            self.thread.submit(self._call, _log_whole, self.record.folder)
+        with stage("Logging to MLflow"):
+            self.thread.shutdown()
         if self.failure:
             self.display.warn(
-                f"MLflow was not updated ({cause(self.failure)}). The results are safe in their "
+                f"MLflow was not updated ({self.failure}). The results are safe in their "
                 f"folder; log them later with: {self._command('sync')}"
             )
 
@@ -72,26 +73,38 @@ class Tracker:
         changed = [f"tracking.{k}={given[k]}" for k in DEFAULTS if given[k] != DEFAULTS[k]]
         return shlex.join(["nia", *words, *without_credentials(changed)])
 
-    def _start(self) -> None:
-        if self.record.job_folders is not None:
-            self.run_id = self.store.log(Outgoing(Record.load(self.record.folder), self.ids()))
-        ours = self.record.config["tracking"]["uri"]
-        for earlier in self.untracked.records():
-            tracking = earlier.config.get("tracking", {})
-            if earlier.id != self.record.id and tracking.get("uri") == ours:
-                with suppress(OSError, InputError):  # a damaged folder must not hold up this run
-                    catch_up(Store(self.store.uri, tracking["experiment"]), earlier.folder)
+    def _call(self, step: Callable[..., Value], *arguments: object) -> Value | None:
+        """In the background thread. After a failure nothing more is tried."""
+        if self.failure:
+            return None
+        value, self.failure = aside.call(_attempt, step, self.store, *arguments, self.ids())
+        return value
 
-    def _later(self, step: Callable[[], object]) -> None:
-        def guarded() -> None:
-            try:
-                if not self.failure:
-                    step()
-            except Exception as error:
-                self.failure = error
 
-        if self.store:
-            self.thread.submit(guarded)
+def _attempt(step: Callable[..., Value], *arguments: object) -> tuple[Value | None, str | None]:
+    """Its value, or why it failed."""
+    try:
+        return step(*arguments), None
+    except Exception as error:
+        return None, cause(error)
+
+
+def _start(store: Store, folder: Path, untracked: folders.Index, ids: SampleIds) -> str | None:
+    """Returns the id of a sweep's run."""
+    record = Record.load(folder)
+    store.open()  # now, while the jobs are still at work
+    run_id = None if record.job_folders is None else store.log(Outgoing(record, ids))
+    for earlier in untracked.records():
+        tracking = earlier.config.get("tracking", {})
+        if earlier.id != record.id and tracking.get("uri") == record.config["tracking"]["uri"]:
+            with suppress(OSError, InputError):  # a damaged folder must not hold up this run
+                catch_up(Store(store.uri, tracking["experiment"]), earlier.folder)
+    return run_id
+
+
+def _log_job(store: Store, folder: Path, parent: str | None, ids: SampleIds) -> None:
+    if job := folders.stored(folder):
+        store.log(Outgoing(job, ids), parent)
 
 
 def sync(paths: Sequence[Path], tracking: dict[str, str], display: Display) -> int:

@@ -13,7 +13,8 @@ from runner.console import Display
 from runner.results.privacy import without_credentials
 from runner.results.record import Record
 from runner.tracking import views
-from runner.tracking.store import ENVIRONMENT, Store
+from runner.tracking.aside import ENVIRONMENT
+from runner.tracking.store import Store
 from runner.tracking.sync import catch_up, cause, store_of
 
 HOST = "127.0.0.1"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
-from scipy.stats import false_discovery_control
 
 from nia.core.arrays import Bools, Floats, half_minimum, standardise, to_matrix, to_pairs
+from nia.core.discoveries import q_values
 from nia.core.errors import NotApplicable
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
@@ -97,6 +97,6 @@ def _judge_in_blocks(logs: Floats, has_ratios: bool) -> Floats:
 
 def _not_chance(r: Floats, seen: Bools, n: int) -> Floats:
     """1 - q of the seen pairs' correlations. Picked from many, even noise looks like a network."""
-    q = false_discovery_control(t_test(to_pairs(r)[seen].clip(-1, 1), n - 2)) / seen.mean()
+    q = q_values(t_test(to_pairs(r)[seen].clip(-1, 1), n - 2)) / seen.mean()
     weight: Floats = np.maximum(1 - q, _FLUKE)
     return weight

@@ -6,7 +6,7 @@ and siblings part once their substrate is known. Each estimate sees some of that
 """
 
 import numpy as np
-from scipy.cluster import hierarchy
+import scipy
 
 from nia.core.arrays import Floats, standardise, to_matrix, to_pairs
 from nia.infer.correlation import centred_ranks, cosine
@@ -102,6 +102,7 @@ def _weakest_given_one(r: Floats) -> Floats:
 def _detour(distance: Floats) -> Floats:
     """How far each pair is from joining the minimum spanning tree; 0 for the tree's edges."""
     pairs = np.maximum(to_pairs(distance), 0)
+    hierarchy = scipy.cluster.hierarchy
     return to_matrix(pairs - hierarchy.cophenet(hierarchy.single(pairs)))
 
 

@@ -9,9 +9,9 @@ from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy import stats
 
 from nia.core.arrays import Array, Bools, Floats, Ints, standardise
+from nia.infer.correlation import centred_ranks
 from nia.infer.direct import Direct
 from nia.infer.samples import Samples
 from nia.knowledge.chemistry import ATOMIC_MASSES, Chemistry
@@ -66,7 +66,9 @@ class Measured:
         """In a small panel even an unrelated partner comes near the top, so it gets no place."""
         places, others = {}, ~np.eye(len(self.r), dtype=bool)
         for name, values in [("weight", self.weight), ("r", self.r)]:
-            ranks = stats.rankdata(np.where(others, -values.round(10), 2), axis=1)
+            ranks = (
+                centred_ranks(np.where(others, -values.round(10), 2).T).T + (len(values) + 1) / 2
+            )
             placed = values * np.sqrt(self.n) > _NOTABLE
             places[name] = np.where(placed, ranks, _UNPLACED).astype(np.float32)
         return places

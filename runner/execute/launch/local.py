@@ -1,10 +1,7 @@
 """Worker processes that share one thread budget. A worker's death costs only its own job."""
 
-import multiprocessing
-import os
 import pickle
 import signal
-import threading
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -22,8 +19,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from nia.core.errors import require
 from nia.core.parallel import available_cores, budget, report
-
-_context = multiprocessing.get_context("spawn")  # forking is unsafe once threads have run
+from runner.process import become_helper, spawning
 
 
 class WorkerDied(Exception):
@@ -84,7 +80,7 @@ class Pool:
         waiting, answers = deque(jobs), {}
         busy: dict[Any, tuple[_Worker, int]] = {}
         if self.threads is None:
-            self.threads = _context.RawValue("i", 1)
+            self.threads = spawning.RawValue("i", 1)
         try:
             while waiting or busy:
                 self.threads.value = self.cores // min(self.cores, len(busy) + len(waiting))
@@ -114,10 +110,10 @@ class Pool:
 
 class _Worker:
     def __init__(self, task: _Task, threads: Any) -> None:
-        self.connection, theirs = _context.Pipe()
+        self.connection, theirs = spawning.Pipe()
         # cloudpickle, as in Hydra's own launchers, since resolvers are closures.
         state = cloudpickle.dumps((task, Singleton.get_state()))
-        self.process = _context.Process(target=_serve, args=(theirs, state, threads))
+        self.process = spawning.Process(target=_serve, args=(theirs, state, threads))
         self.process.start()
         theirs.close()
         self.stop = Finalize(self, _stop, (self.process, self.connection), exitpriority=0)
@@ -138,8 +134,7 @@ def _stop(process: BaseProcess, connection: Connection) -> None:
 
 
 def _serve(connection: Connection, state: bytes, threads: Any) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent, which stops us
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    become_helper()
     task, singletons = pickle.loads(state)
     Singleton.set_state(singletons)
     last_sent = 0.0
@@ -162,9 +157,3 @@ def _serve(connection: Connection, state: bytes, threads: Any) -> None:
             except Exception as error:  # outside the task, as when the disk is full
                 answer = failure(error)
         connection.send_bytes(cloudpickle.dumps(answer))
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)

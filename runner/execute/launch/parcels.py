@@ -18,8 +18,7 @@ from omegaconf import DictConfig, OmegaConf
 from nia.core.parallel import budget
 from runner.config.overrides import parse, quoted
 from runner.execute.job import Ending, Job
-from runner.results.provenance import digest
-from runner.results.record import atomic
+from runner.results.record import atomic, digest
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 from nia.core.dataset import UNKNOWN, Dataset
+from nia.core.discoveries import discoveries
 from nia.infer import Direct, Samples, infer
 from nia.infer.adjust import decorrelated, evened, normal_scores
-from nia.infer.correlation import discoveries
 from nia.infer.direct import _shrunk
 from nia.infer.genenet import shrinkage, shrunk_partial_correlations
 from nia.infer.nodewise import Regressions, second_look

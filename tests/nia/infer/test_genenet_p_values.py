@@ -6,8 +6,8 @@ import pytest
 from scipy.linalg import hadamard
 
 from nia.core.arrays import pair_index
+from nia.core.discoveries import q_values
 from nia.core.errors import NotApplicable
-from nia.cutoff.statistical import q_values
 from nia.infer import GeneNet, Samples, infer
 from nia.infer.empirical_null import EmpiricalNull
 from nia.infer.genenet import permutation_p_values
