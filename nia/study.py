@@ -83,11 +83,11 @@ class Study:
 
     @cached_property
     def prior_labels(self) -> Labels | None:
-        return self.prior.labels(self.samples.names) if self.prior else None
+        return self.prior.labels(sorted(self.data.names)) if self.prior else None
 
     @cached_property
     def reference_labels(self) -> Labels | None:
-        return self.reference.labels(self.samples.names) if self.reference else None
+        return self.reference.labels(sorted(self.data.names)) if self.reference else None
 
     @property
     def known(self) -> Network | None:
@@ -101,7 +101,8 @@ class Study:
         self.cutoff.check(self.method, self.prior is not None, self.reference is not None)
         if self.method.needs_truth and self.reference is None:
             raise NotApplicable("This NIA is a yardstick built from the truth: give a reference.")
-        self.method.check(n or self.samples.n, self.samples.p)
+        samples = Samples.of(self.data)  # adjusting would take long, and changes no size
+        self.method.check(n or samples.n, samples.p)
         if reference := self.reference_labels:
             edges, pairs = reference.edge.sum(), reference.known.sum()
             require(

@@ -13,14 +13,13 @@ import pandas as pd
 
 from nia.compare.noise import attenuations
 from nia.core.arrays import Array, Floats, Ints, half_minimum, varies
-from nia.core.dataset import Dataset
+from nia.core.dataset import SMALLEST_GROUP, Dataset
 from nia.core.errors import listed, require, unknown
 from nia.core.seeds import stream
 from nia.infer import Method, Samples
 from nia.infer.adjust import beside_groups
 from nia.infer.samples import units
 
-SMALLEST_GROUP = 3
 _ROOMY = 1e-3  # labels move only within batches, if that still allows so small a p-value
 BASELINE = re.compile(
     r"(?i)(?<![a-z])(?:controls?|ctrl?|ctl|hc|healthy|normal|benign|wt|wild.?type|placebo|vehicle"

@@ -6,13 +6,12 @@ import pandas as pd
 
 from nia.compare.groups import (
     BASELINE,
-    SMALLEST_GROUP,
     Groups,
     group_labels,
     label_text,
     without_design,
 )
-from nia.core.dataset import Dataset
+from nia.core.dataset import SMALLEST_GROUP, Dataset
 from nia.infer.samples import Samples, units
 
 MOST_GROUPS = 20  # whose networks are compared

@@ -49,10 +49,16 @@ def pair_ends(index: Array, p: int) -> tuple[Ints, Ints]:
     return i, index - starts[i] + i + 1
 
 
+def column_squares(x: Floats) -> Floats:
+    """Each column's sum of squares."""
+    squares: Floats = np.einsum("ij,ij->j", x, x)
+    return squares
+
+
 def standardise(x: Floats) -> Floats:
     """Columns with mean 0 and sample standard deviation 1; a constant column becomes 0."""
     centred: Floats = x - x.mean(axis=0)
-    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / (len(x) - 1))
+    spread = np.sqrt(column_squares(centred) / (len(x) - 1))
     centred /= np.where(varies(x), spread, np.inf)
     return centred
 

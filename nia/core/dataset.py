@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, Self
 
+import numpy as np
 import pandas as pd
 
 from nia.core.arrays import Array
@@ -15,6 +16,8 @@ Scale = Literal["raw", "log", "standardised"]
 # An option of this type names a column that describes samples, which is then never a feature.
 SampleColumn = Annotated[str, "sample column"]
 SOURCE_SCALE = "source_scale"  # the annotation that also tells a joined Dataset from any other
+JOIN = " | "  # between the names of features that were merged into one
+SMALLEST_GROUP = 3  # of samples that can be compared
 BELOW_LIMIT, UNKNOWN, OUTLYING = 1, 2, 3  # why a cell is no plain measurement
 
 
@@ -76,7 +79,7 @@ class Dataset:
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(self.values.columns)
+        return tuple(self.values.columns.tolist())
 
     @property
     def scales(self) -> pd.Series:
@@ -100,6 +103,12 @@ class Dataset:
             return self
         samples = self.samples.assign(**self.values[moved])
         return replace(self, values=self.values.drop(columns=moved), samples=samples)
+
+    def by_name(self, table: pd.DataFrame) -> Array:
+        """A new array of `values`, or of a table like it, with features in name order."""
+        columns = table.columns.get_indexer(sorted(self.names))
+        cells: Array = np.ascontiguousarray(table.to_numpy().take(columns, axis=1))
+        return cells
 
     def sample_column(self, name: str) -> pd.Series:
         if name not in self.samples:

@@ -81,7 +81,7 @@ def in_blocks(function: Callable[[slice], Value], count: int, width: int) -> lis
 
     The slices depend on the sizes alone, so results are the same on any number of cores.
     """
-    step = max(1, _CELLS_AT_ONCE // max(width, 1))
+    step = max(8, _CELLS_AT_ONCE // max(width, 1))  # eight columns share a line of the cache
     starts = range(0, max(count, 1), step)
     return list(parallel_map(function, (slice(at, min(at + step, count)) for at in starts)))
 

@@ -34,13 +34,14 @@ class Levels:
         if before and rows.isin(before.values.index).all() and {*names} <= {*before.names}:
             source, covariates = before, (*covariates, *before.adjusted_for)
             design = np.hstack([design, before.design.loc[rows].to_numpy(np.float64)])
-        x = np.array(source.values.loc[rows, names], dtype=np.float64, order="C")
+        values = source.values if source is data else source.values.loc[rows]
+        x = data.by_name(values).astype(np.float64, copy=False)
         scales = source.scales[names].to_numpy()
         unknown = np.isnan(x)
         if unknown.any():
             x = np.where(unknown, np.nanmean(x, axis=0), x)
         if data.imputed is not None:
-            unknown |= data.imputed[names].to_numpy() == UNKNOWN
+            unknown |= data.by_name(data.imputed) == UNKNOWN
         amounts = (scales == "raw") & (x.min(axis=0) >= 0)
         x[:, amounts] = np.log2(np.maximum(x[:, amounts], half_minimum(x[:, amounts])))
         subjects = None if data.subject is None else units(data.sample_column(data.subject))

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.compare.groups import SMALLEST_GROUP, group_labels, group_names
+from nia.compare.groups import group_labels, group_names
 from nia.core.arrays import Bools, Floats, standardise, varies
-from nia.core.dataset import Dataset
+from nia.core.dataset import SMALLEST_GROUP, Dataset
 from nia.core.errors import listed, require
 from nia.core.notes import Note
 from nia.findings.levels import Levels, tested_q

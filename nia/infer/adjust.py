@@ -3,21 +3,32 @@
 import numpy as np
 from scipy import linalg, sparse, special
 
-from nia.core.arrays import Bools, Floats, Ints, standardise, varies
+from nia.core.arrays import Bools, Floats, Ints, column_squares, standardise, varies
 from nia.core.jit import kernel
-from nia.core.parallel import parallel_map
+from nia.core.parallel import in_blocks
 
-_BLOCK = 32  # features ranked at a time
 _ROUNDING = 1e-10  # residuals this small a part of a feature's spread are rounding error
 _ENOUGH_ROWS, _ENOUGH_FEATURES = 2000, 400  # to tell how uneven the rows are
 
 
+def basis_of(design: Floats) -> Floats:
+    """Orthonormal columns that span the design, apart from its mean."""
+    basis: Floats = linalg.orth(standardise(design)) if design.size else design
+    return basis
+
+
 def unexplained(design: Floats, x: Floats) -> Floats:
     """Least-squares residuals on a design and a constant; 0 for a feature that it explains."""
-    centred = x - x.mean(axis=0)
-    basis = linalg.orth(standardise(design))
-    rest: Floats = centred - basis @ (basis.T @ centred)
-    rest[:, (rest.std(axis=0) <= _ROUNDING * centred.std(axis=0)) | ~varies(x)] = 0
+    rest: Floats = np.subtract(x, x.mean(axis=0), order="C")
+    basis = basis_of(design)
+    slopes = basis.T @ rest
+
+    def subtract(rows: slice) -> Floats:
+        rest[rows] -= basis[rows] @ slopes
+        return column_squares(rest[rows])
+
+    left = np.sum(in_blocks(subtract, *rest.shape), axis=0)
+    rest[:, (left <= _ROUNDING**2 * (left + column_squares(slopes))) | ~varies(x)] = 0
     return rest
 
 
@@ -35,15 +46,13 @@ def normal_scores(x: Floats, unknown: Bools | None = None) -> Floats:
     scores = np.empty((p, n))
     quantiles = special.ndtri((np.arange(n) + 0.625) / (n + 0.25))
 
-    def rank(start: int) -> None:
-        block = slice(start, start + _BLOCK)
-        columns = (
-            x[:, block] if unknown is None else np.where(unknown[:, block], np.inf, x[:, block])
-        )
-        columns = np.ascontiguousarray(columns.T)
+    def rank(block: slice) -> None:
+        columns = np.array(x[:, block].T, np.float64, order="C")
+        if unknown is not None:
+            columns[unknown[:, block].T] = np.inf
         _score(columns, np.argsort(columns, axis=1), quantiles, scores[block])
 
-    list(parallel_map(rank, range(0, p, _BLOCK), threads=x.size > 200_000))
+    in_blocks(rank, p, n)
     return scores.T
 
 

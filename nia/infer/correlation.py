@@ -9,6 +9,7 @@ from nia.core.arrays import Floats, Ints, standardise, to_pairs
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.notes import Note
+from nia.core.ranks import median
 from nia.infer.method import Fit, Method, Refit
 from nia.infer.samples import Samples
 
@@ -159,8 +160,8 @@ class Bicor(Correlation):
     name = "bicor"
 
     def transform(self, x: Floats) -> Floats:
-        deviation = x - _median(x)
-        mad = _median(np.abs(deviation))
+        deviation = x - median(x, axis=0)
+        mad = median(np.abs(deviation), axis=0)
         u = deviation / (9 * np.where(mad > 0, mad, np.inf))
         weighted: Floats = deviation * np.maximum(1 - u * u, 0) ** 2
         flat = mad == 0
@@ -177,9 +178,3 @@ class Bicor(Correlation):
                 "doi:10.18637/jss.v046.i11",
             ),
         )
-
-
-def _median(x: Floats) -> Floats:
-    ordered = np.sort(x, axis=0)  # NumPy's vectorised sort beats its median
-    middle: Floats = (ordered[(len(x) - 1) // 2] + ordered[len(x) // 2]) / 2
-    return middle

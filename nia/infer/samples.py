@@ -59,7 +59,7 @@ class Samples:
         require(n >= 3, f"A network needs at least 3 samples; the data have {n}.")
         require(p >= 2, f"A network needs at least 2 features; the data have {p}.")
         names = sorted(data.names)
-        x = np.ascontiguousarray(data.values[names].to_numpy(np.float64))
+        x = data.by_name(data.values).astype(np.float64, copy=False)
         gaps = np.array(names)[~np.isfinite(x).all(axis=0)]
         require(
             not len(gaps),
@@ -73,7 +73,7 @@ class Samples:
             data.scale,
             None if data.subject is None else units(data.sample_column(data.subject)),
             data.lost_df,
-            imputed=None if data.imputed is None else data.imputed[names].to_numpy(),
+            imputed=None if data.imputed is None else data.by_name(data.imputed),
             design=data.design.to_numpy(np.float64) if data.design.size else None,
             by_rank=data.by_rank,
             opposition=data.opposition,

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from nia.core.dataset import JOIN
 from nia.knowledge.acyls import oxylipin_in_shorthand
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.compounds import Compound
@@ -61,7 +62,7 @@ class Names:
         if not self.has_any:
             return UNKNOWN
         name = undecorated(name)
-        found = UNKNOWN if " | " in name else self._single(name)
+        found = UNKNOWN if JOIN in name else self._single(name)
         if not found.matched_by and len(parts := alternatives(name)) > 1:
             return either([self._single(undecorated(part)) for part in parts])
         return found

@@ -6,15 +6,17 @@ fitted as a hidden variable beside a sparse network of y, and taken out only if 
 table better than a network alone. The shared part of y is then put back at its fitted size.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from nia.core.arrays import Bools, Floats, Ints, standardise, to_pairs, varies
+from nia.core.arrays import Bools, Floats, Ints, column_squares, to_pairs, varies
+from nia.core.parallel import in_blocks
+from nia.core.ranks import median, robust_range
 from nia.infer.adjust import normal_scores
-from nia.infer.correlation import cosine
+from nia.infer.correlation import scale_gram
 from nia.infer.nodewise import Regressions, entry_threshold
-from nia.preprocess.edits import median
 
 FEWEST_FEATURES = 4  # any three correlations can be read as dilution
 _NETWORK_UP_TO = 400  # features; in a larger table the weights matter too little
@@ -25,6 +27,7 @@ _CAUTION = 4.0  # the weight of a better rival explanation, given enough samples
 _SMALL_PANEL, _TOGETHER, _DENSE = 20, 0.4, 3.5  # features, median correlation, neighbours
 _ROOT = 0.65  # of the weight
 _OUTLYING = 4.0  # robust standard deviations
+Covary = Callable[[Floats], Floats]  # the covariance of each feature with a weighted sum of all
 
 
 def dilution(x: Floats, closed: bool, order: Ints, cohorts: Ints) -> Floats | None:
@@ -32,30 +35,36 @@ def dilution(x: Floats, closed: bool, order: Ints, cohorts: Ints) -> Floats | No
 
     `closed` says that the rows were brought to a common total, which leaves nothing of the shared
     part of y. Random numbers then stand in for it, dealt to the rows in this `order`.
-    That part gets the same size in each of the `cohorts` that are to be compared.
+    That part gets the same size in each of the `cohorts` that are to be compared. `x` is used up.
     """
     n, p = x.shape
     if p < FEWEST_FEATURES:
         return None
     level = median(x, axis=1)
-    x = _clipped(x - level[:, None])
-    stand_in = np.empty(n)
-    stand_in[order] = np.random.default_rng(0).standard_normal(n)
-    size = 10 * x.std() * stand_in if closed else _clipped(level[:, None], 2 * _OUTLYING)[:, 0]
-    x = x + size[:, None]
-    x = x[:, varies(x)]
+    x -= level[:, None]
+    _clip(x, _OUTLYING)
+    size = level.copy()
+    if closed:
+        size[order] = 10 * x.std() * np.random.default_rng(0).standard_normal(n)
+    else:
+        _clip(size[:, None], 2 * _OUTLYING)
+    x += size[:, None]
+    if not (varying := varies(x)).all():
+        x = x[:, varying]
     if x.shape[1] < FEWEST_FEATURES:
         return None
     x -= x.mean(axis=0)
-    model = _without_network(x)
     if p > _NETWORK_UP_TO:
+        model = _without_network(lambda weights: x @ weights @ x / n, column_squares(x) / n)
         if model.variance < model.shared_spread**2:
             return None
     else:
-        networked, gain = _with_network(x, model)
-        if closed or _is_dilution(x, networked, gain):
+        covariance = x.T @ x / n
+        model = _without_network(covariance.dot, covariance.diagonal())
+        networked, gain = _with_network(covariance, n, model)
+        if closed or _is_dilution(covariance, n, networked, gain):
             model = networked
-        elif not _moves_as_one(x):
+        elif not _moves_as_one(covariance, n):
             return None
     shared = x @ model.weights
     kept = np.zeros(n)
@@ -88,31 +97,32 @@ class _Model:
         """The variance of d that remains once its sample is seen."""
         return float(1 / (1 / self.variance + self.sums.sum()))
 
-    def expected(self, x: Floats) -> tuple[Floats, float]:
+    def expected(self, covary: Covary) -> tuple[Floats, float]:
         """EM's expectation: each feature's covariance with d, and the variance of d."""
-        estimate = x @ (self.doubt * self.sums)
-        return estimate @ x / len(x), float(estimate @ estimate / len(x) + self.doubt)
+        weights = self.doubt * self.sums
+        with_d = covary(weights)
+        return with_d, float(weights @ with_d + self.doubt)
 
 
-def _without_network(x: Floats) -> _Model:
-    level, squares = x.mean(axis=1), (x * x).mean(axis=0)
-    floor = _floor(x - level[:, None])
-    model = _Model(1 / np.maximum((x - level[:, None]).var(axis=0), floor), level.var() + floor)
+def _without_network(covary: Covary, squares: Floats) -> _Model:
+    """`squares` are the features' variances."""
+    with_level = covary(np.full(len(squares), 1 / len(squares)))
+    around = np.maximum(squares - 2 * with_level + with_level.mean(), 0)
+    # No feature may be so steady that it alone decides the dilution.
+    floor = 0.05 * float(np.median(around)) + 1e-14 * squares.mean()
+    model = _Model(1 / np.maximum(around, floor), with_level.mean() + floor)
     for _ in range(_STEPS):
-        with_d, variance = model.expected(x)
+        with_d, variance = model.expected(covary)
         model = _Model(1 / np.maximum(squares - 2 * with_d + variance, floor), variance)
     return model
 
 
-def _with_network(x: Floats, model: _Model) -> tuple[_Model, float]:
+def _with_network(observed: Floats, n: int, model: _Model) -> tuple[_Model, float]:
     """The model, and by how much its cost is below that of a network alone."""
-    n, p = x.shape
-    covariance, threshold = x.T @ x / n, entry_threshold(p)
-    covariance += 1e-9 * covariance.diagonal().mean() * np.eye(p)  # a feature may be d itself
-    if n > 2 * p:  # fewer rows with the same covariance
-        x = np.linalg.qr(x, mode="r") * np.sqrt(p / n)
+    p, threshold = len(observed), entry_threshold(len(observed))
+    covariance = observed + 1e-9 * observed.diagonal().mean() * np.eye(p)  # a feature may be d
     for step in range(_SEARCHES * _STEPS):
-        with_d, variance = model.expected(x)
+        with_d, variance = model.expected(observed.dot)
         of_y = covariance - with_d - with_d[:, None] + variance
         if step % _STEPS == 0:
             chosen = _network(of_y, n, threshold + _MARGIN)
@@ -131,30 +141,30 @@ def _with_network(x: Floats, model: _Model) -> tuple[_Model, float]:
     return model, cost(_precision(covariance, alone), alone) - cost(precision, chosen)
 
 
-def _is_dilution(x: Floats, model: _Model, gain: float) -> bool:
+def _is_dilution(covariance: Floats, n: int, model: _Model, gain: float) -> bool:
     """Two other things look like it.
 
     The root of a pathway carries everything with it, but is measured, and so takes nearly all the
     weight. A dense network moves all features together, but each by its own spread.
     """
-    p = x.shape[1]
+    p = len(covariance)
     is_a_root = model.weights.max() > _ROOT and (p <= _SMALL_PANEL or gain < 4 * p)
     if gain <= _DECISIVE or is_a_root:
         return False
-    scaled = standardise(x)
-    _, rival = _with_network(scaled, _without_network(scaled))
-    return gain - _CAUTION * len(x) / (len(x) + 60) * max(rival - gain, 0) > _DECISIVE
+    r = scale_gram(covariance.copy())
+    _, rival = _with_network(r, n, _without_network(r.dot, r.diagonal()))
+    return gain - _CAUTION * n / (n + 60) * max(rival - gain, 0) > _DECISIVE
 
 
-def _moves_as_one(x: Floats) -> bool:
+def _moves_as_one(covariance: Floats, n: int) -> bool:
     """Whether most features of a large panel rise together, and no sparse network says why.
 
     Real networks can be too dense for either model to fit, and then this decides.
     """
-    n, p = x.shape
+    p = len(covariance)
     if p <= _SMALL_PANEL:
         return False
-    r = cosine(x)
+    r = scale_gram(covariance.copy())
     neighbours = _network(r, n, entry_threshold(p)).sum() / p
     return bool(np.median(to_pairs(r)) >= _TOGETHER and neighbours >= _DENSE)
 
@@ -180,20 +190,8 @@ def _misfit(covariance: Floats, precision: Floats) -> float:
     return float(np.log(((errors @ covariance) * errors).sum(axis=1).clip(1e-300)).sum())
 
 
-def robust_range(x: Floats) -> tuple[Floats, Floats]:
-    """Each column's median, and a standard deviation from its first and last deciles."""
-    low, centre, high = np.sort(x, axis=0)[
-        np.round(np.array([0.1, 0.5, 0.9]) * (len(x) - 1)).astype(int)
-    ]
-    return centre, (high - low) / 2.56
-
-
-def _clipped(x: Floats, limit: float = _OUTLYING) -> Floats:
+def _clip(x: Floats, limit: float) -> None:
+    """Centre each column, and hold it within so many robust standard deviations."""
     centre, spread = robust_range(x)
-    clipped: Floats = (x - centre).clip(-limit * spread, limit * spread)
-    return clipped
-
-
-def _floor(x: Floats) -> float:
-    """No feature may be so steady that it alone decides the dilution."""
-    return 0.05 * float(np.median(x.var(axis=0))) + 1e-300
+    high = limit * spread
+    in_blocks(lambda rows: np.clip(x[rows] - centre, -high, high, out=x[rows]), *x.shape)

@@ -18,8 +18,16 @@ def matrix(data: Dataset) -> Floats:
     return np.array(data.values, dtype=np.float64)
 
 
+def view(data: Dataset) -> Floats:
+    """The values, only to be read."""
+    x: Floats = data.values.to_numpy(np.float64)
+    return x
+
+
 def with_values(data: Dataset, x: Floats) -> Dataset:
-    return replace(data, values=pd.DataFrame(x, data.values.index, data.values.columns))
+    """`x` is taken over, not copied."""
+    values = pd.DataFrame(x, data.values.index, data.values.columns, copy=False)
+    return replace(data, values=values)
 
 
 def names(data: Dataset, chosen: Bools) -> tuple[str, ...]:
@@ -76,11 +84,3 @@ def indicators(column: pd.Series) -> Floats:
     return np.array(
         pd.get_dummies(categories(column).fillna(""), drop_first=True), dtype=np.float64
     )
-
-
-def median(x: Floats, axis: int) -> Floats:
-    """Of the observed values, or NaN. Sorting puts NaN last, and is far quicker than nanmedian."""
-    ordered = np.sort(x, axis=axis)
-    count = (~np.isnan(x)).sum(axis=axis, keepdims=True)
-    low, high = (np.take_along_axis(ordered, at, axis) for at in ((count - 1) // 2, count // 2))
-    return ((low + high) / 2).squeeze(axis)

@@ -7,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from nia.core.arrays import Bools, half_minimum
-from nia.core.dataset import Dataset, SampleColumn
+from nia.core.dataset import SMALLEST_GROUP, Dataset, SampleColumn
 from nia.core.errors import require, unknown
 from nia.core.notes import Note
-from nia.preprocess.edits import categories, compiled, matrix, without_features, without_samples
+from nia.preprocess.edits import categories, compiled, view, without_features, without_samples
 
 MAX_FEATURE_MISSING, MAX_SAMPLE_MISSING = 0.2, 0.1  # as in Benedetti et al. 2020
-_SMALLEST_GROUP = 3
 CONTROLS = r"(?<![a-z])(?:blanks?|blk|p?qcs?|pool(?:ed)?|quality control)(?![a-z])"
 _TECHNICAL = re.compile(  # words for a `sample_type` that in an id or a group may mean anything
     r"(?i)^(?:standard|std|calibra\w+|solvent|zero sample)\b|(?-i:^[A-Z_]+_CONTROL$)"
@@ -91,11 +90,11 @@ def drop_sparse_features(
     data: Dataset, max_feature_missing: float = MAX_FEATURE_MISSING
 ) -> Dataset:
     limit = _share(max_feature_missing, "max_feature_missing")
-    gaps = data.values.isna()
-    missing = gaps.mean().to_numpy()
+    gaps = np.isnan(view(data))
+    missing = np.count_nonzero(gaps, axis=0) / len(gaps)
     if data.compared:  # a marker that only one group has is the very thing to find
-        groups = gaps.groupby(categories(data.sample_column(data.compared)))
-        shares = groups.mean()[groups.size() >= _SMALLEST_GROUP].to_numpy()
+        groups = pd.DataFrame(gaps).groupby(categories(data.sample_column(data.compared)).array)
+        shares = groups.mean()[groups.size() >= SMALLEST_GROUP].to_numpy()
         missing = np.minimum(missing, shares.min(axis=0, initial=1))
     dropped = missing > max_feature_missing
     why = f"with over {limit} of their values missing"
@@ -106,7 +105,7 @@ def drop_sparse_features(
 
 def drop_sparse_samples(data: Dataset, max_sample_missing: float = MAX_SAMPLE_MISSING) -> Dataset:
     limit = _share(max_sample_missing, "max_sample_missing")
-    dropped = np.isnan(matrix(data)).mean(axis=1) > max_sample_missing
+    dropped = np.count_nonzero(np.isnan(view(data)), axis=1) / len(data.names) > max_sample_missing
     why = f"with over {limit} of their values missing"
     data = without_samples(
         data, dropped, why, "Raise `preprocess.max_sample_missing` to keep more."
@@ -117,14 +116,14 @@ def drop_sparse_samples(data: Dataset, max_sample_missing: float = MAX_SAMPLE_MI
 def drop_undetected(data: Dataset, max_zeros: float = 0.5) -> Dataset:
     """For counts, where a zero is a measurement."""
     why = f"that are zero in over {_share(max_zeros, 'max_zeros')} of the samples"
-    dropped = (matrix(data) == 0).mean(axis=0) > max_zeros
+    dropped = (view(data) == 0).mean(axis=0) > max_zeros
     data = without_features(data, dropped, why, "Use `preprocess=basic`.")
     return data.noting(Note(method=f"Features {why} were removed.")) if dropped.any() else data
 
 
 def drop_constant(data: Dataset) -> Dataset:
     """No tolerance: a feature that varies around 1e-16 stays, and one fixed at 1e-7 goes."""
-    x = matrix(data)
+    x = view(data)
     dropped = ~(np.fmax.reduce(x) > np.fmin.reduce(x))
     data = without_features(data, dropped, "that are empty or constant")
     return data.noting(Note(method="Constant features were removed.")) if dropped.any() else data
@@ -135,7 +134,7 @@ def most_variable(data: Dataset, max_features: int | None = None) -> Dataset:
     if max_features is None or max_features >= len(data.values.columns):
         return data
     require(max_features >= 2, "max_features must be at least 2.")
-    x = matrix(data)
+    x = view(data)
     if data.scale == "raw" and not (x < 0).any():  # or the choice would follow the units
         x = np.log(np.maximum(x, half_minimum(x)))
     variance = np.ma.masked_invalid(x).var(axis=0).filled(0)
@@ -154,7 +153,9 @@ def _share(value: float, name: str) -> str:
 
 
 def _found(pattern: re.Pattern[str], labels: pd.Series) -> Bools:
-    return np.array([pd.notna(text) and bool(pattern.search(str(text))) for text in labels])
+    codes, texts = pd.factorize(labels)
+    found: Bools = np.array([*(bool(pattern.search(str(t))) for t in texts.tolist()), False])[codes]
+    return found
 
 
 def _labelled(labels: pd.Series, keep: Sequence[str], drop: Sequence[str]) -> Bools:

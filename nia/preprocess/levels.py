@@ -9,13 +9,16 @@ import pandas as pd
 from nia.core.arrays import Array, Bools, Floats, Ints
 from nia.core.dataset import BELOW_LIMIT, OUTLYING, UNKNOWN, Dataset
 from nia.core.notes import Note
+from nia.core.parallel import in_blocks
+from nia.core.ranks import median, robust_range
 from nia.core.seeds import stream
 from nia.infer.adjust import unexplained
 from nia.infer.samples import units
-from nia.preprocess.dilution import FEWEST_FEATURES, dilution, robust_range
-from nia.preprocess.edits import indicators, matrix, median, names, with_values
+from nia.preprocess.dilution import FEWEST_FEATURES
+from nia.preprocess.edits import indicators, names, view, with_values
+from nia.preprocess.effects import Effects, Expected
 from nia.preprocess.filters import drop_undetected
-from nia.preprocess.gaps import Tails, at_floor, censored_features
+from nia.preprocess.gaps import Gaps, Tails, at_floor, censored_features
 from nia.preprocess.impute import Negatives
 from nia.preprocess.normalise import FEW_FEATURES, feature_groups, log
 
@@ -60,68 +63,70 @@ def logged(data: Dataset, negatives: Negatives) -> Dataset:
     """Log values, with NaN for the undetected ones, which `imputed` marks."""
     low = np.zeros(data.values.shape, dtype=bool)
     if data.scale == "raw":
-        x = matrix(data)
-        low = x <= 0 if negatives == "missing" else x == 0
-        data = log(with_values(data, np.where(low, np.nan, x)))
-    x = matrix(data)
+        low = view(data) <= 0 if negatives == "missing" else view(data) == 0
+        data = log(_without(data, low))
+    x = view(data)
     if "below_limit" in data.features:  # cells such as <LOD, which the reader counted
         gaps, counted = np.isnan(x) & ~low, data.features["below_limit"].fillna(0).to_numpy(float)
         low |= gaps & (2 * counted >= gaps.sum(axis=0))
-    low |= at_floor(x)
-    return _marked(with_values(data, np.where(low, np.nan, x)), np.where(low, BELOW_LIMIT, 0))
+    floor = at_floor(x)
+    return _marked(_without(data, floor), (low | floor) * np.int8(BELOW_LIMIT))
 
 
 def completed(data: Dataset, groups: str | None, closed: bool, counts: bool) -> Dataset:
     """Fill the gaps and remove dilution. Each needs the other, so they take turns."""
-    x, design, order = matrix(data), _design(data), _row_order(data)
+    gaps, order = Gaps.of(np.ascontiguousarray(view(data))), _row_order(data)
     members = pd.get_dummies(feature_groups(data, groups, None)).to_numpy().T
-    parts = [] if data.scale == "standardised" else [np.flatnonzero(part) for part in members]
-    cohorts = units(data.samples[data.compared]) if data.compared else np.zeros(len(x), np.int64)
-
-    def dilutions(filled: Floats) -> Floats:
-        fitted, offset = _fitted(design, filled), np.zeros_like(x)
-        for part in parts:
-            found = dilution(filled[:, part] - fitted[:, part], closed, order, cohorts)
-            if found is not None:
-                if (
-                    design.size and len(part) >= FEW_FEATURES
-                ):  # a whole batch or group may be dilute
-                    found += _common_shift(fitted[:, part] - fitted[:, part].mean(axis=0))
-                offset[:, part] = found[:, None]
-        return offset
-
-    gaps = np.isnan(x)
-    low = gaps & (data.imputed is not None and data.imputed.to_numpy() == BELOW_LIMIT)
-    if gaps.any():
-        filled, offset = _first_guess(x, bool(parts))
-        expected = _fitted(design, filled - offset) + offset
-        low |= gaps & censored_features(x, expected, gaps & ~low)
-        uniform = _uniform(data.names, low, order)
+    members = members[:0] if data.scale == "standardised" else members
+    cohorts = units(data.samples[data.compared]) if data.compared else np.zeros_like(order)
+    effects = Effects(_design(data), members, closed, order, cohorts)
+    levels, cells = gaps.x.copy(), (gaps.rows, gaps.columns)
+    low = np.zeros(len(gaps.rows), dtype=bool)
+    if data.imputed is not None:
+        low = data.imputed.to_numpy()[cells] == BELOW_LIMIT
+    if len(low):
+        levels[cells], guess = _first_guess(gaps, bool(len(members)))
+        offsets = np.repeat(guess[:, None], len(members), axis=1)
+        residuals = gaps.against(effects.expected(levels, offsets))
+        low |= censored_features(residuals, ~low)[gaps.columns]
+        uniform = _uniform(data.names, gaps.rows[low], gaps.columns[low], order)
         for _ in range(2):
-            filled = Tails.fit(x, expected, low).filled(x, expected, uniform)
-            offset = dilutions(filled)
-            expected = _fitted(design, filled - offset) + offset
-        levels = Tails.fit(x, expected, low).filled(x, expected, uniform) - offset
+            levels[cells] = Tails.fit(residuals, low).drawn(uniform)
+            offsets = effects.dilutions(levels)
+            residuals = gaps.against(effects.expected(levels, offsets))
+        levels[cells] = Tails.fit(residuals, low).drawn(uniform)
     else:
-        offset = dilutions(x)
-        levels = x - offset
-    rest = levels - _fitted(design, levels)
-    centre, spread = robust_range(rest)
-    outlying = np.abs(rest - centre) > _OUTLYING * spread
-    marks = np.select([low, gaps, outlying], [BELOW_LIMIT, UNKNOWN, OUTLYING], 0)
+        offsets = effects.dilutions(levels)
+    diluted = bool(offsets.any())
+    if diluted:
+        Expected(offsets, members.astype(np.float64)).taken_from(levels, out=levels)
+    marks = _outlying(effects.design, levels) * np.int8(OUTLYING)
+    marks[cells] = np.where(low, BELOW_LIMIT, UNKNOWN)
     data = _marked(with_values(data, levels), marks)
-    if offset.any():
-        data = replace(data, opposition=1 / (max(min(map(len, parts)), FEWEST_FEATURES) - 1))
+    if diluted:
+        sizes = members.sum(axis=1)
+        data = replace(data, opposition=1 / (max(int(sizes.min()), FEWEST_FEATURES) - 1))
         if counts:  # low counts follow the depth less than in proportion
-            depth = offset.mean(axis=1)
+            depth = offsets @ sizes / sizes.sum()
             data = replace(data, design=data.design.assign(depth=depth, squared=depth**2))
-    if parts:
-        data = data.noting(_dilution_note(bool(offset.any()), closed, counts))
-    return data.noting(*_gap_notes(data, low, gaps & ~low))
+    if len(members):
+        data = data.noting(_dilution_note(diluted, closed, counts))
+    return data.noting(*_gap_notes(data, gaps.columns[low], gaps.columns[~low]))
+
+
+def _outlying(design: Floats, levels: Floats) -> Bools:
+    rest = unexplained(design, levels) if design.size else levels
+    centre, spread = robust_range(rest)
+    far = in_blocks(lambda rows: np.abs(rest[rows] - centre) > _OUTLYING * spread, *rest.shape)
+    return np.concatenate(far)
+
+
+def _without(data: Dataset, cells: Bools) -> Dataset:
+    return with_values(data, np.where(cells, np.nan, view(data))) if cells.any() else data
 
 
 def _marked(data: Dataset, marks: Array) -> Dataset:
-    table = pd.DataFrame(marks.astype(np.int8), data.values.index, data.values.columns)
+    table = pd.DataFrame(marks, data.values.index, data.values.columns, copy=False)
     return replace(data, imputed=table if marks.any() else None)
 
 
@@ -131,27 +136,14 @@ def _design(data: Dataset) -> Floats:
     return np.hstack([data.design.to_numpy(np.float64), *compared])
 
 
-def _fitted(design: Floats, x: Floats) -> Floats:
-    return x - unexplained(design, x) if design.size else np.broadcast_to(x.mean(axis=0), x.shape)
-
-
-def _common_shift(effects: Floats) -> Floats:
-    """Each row's biweight mean. A median would follow the features that truly changed."""
-    centre = median(effects, axis=1)
-    for _ in range(5):
-        rest = effects - centre[:, None]
-        reach = 5 * median(np.abs(rest), axis=1)[:, None] + 1e-300
-        weights = (1 - np.minimum(np.abs(rest) / reach, 1) ** 2) ** 2
-        centre = centre + (weights * rest).sum(axis=1) / weights.sum(axis=1)
-    return centre
-
-
-def _first_guess(x: Floats, may_be_dilute: bool) -> tuple[Floats, Floats]:
-    """The table without gaps, and its dilution, by medians."""
-    centre, offset = median(x, axis=0), np.zeros_like(x)
+def _first_guess(gaps: Gaps, may_be_dilute: bool) -> tuple[Floats, Floats]:
+    """A value for each gap, and each sample's dilution, by medians."""
+    x = gaps.x
+    centre, offset = median(x, axis=0), np.zeros(len(x))
     if may_be_dilute and x.shape[1] >= FEW_FEATURES:
-        offset += np.nan_to_num(median(x - centre, axis=1))[:, None]
-    return np.where(np.isnan(x), centre + offset, x), offset
+        parts = in_blocks(lambda rows: median(x[rows] - centre, axis=1), *x.shape)
+        offset = np.nan_to_num(np.concatenate(parts))
+    return centre[gaps.columns] + offset[gaps.rows], offset
 
 
 def _row_order(data: Dataset) -> Ints:
@@ -160,14 +152,14 @@ def _row_order(data: Dataset) -> Ints:
     return np.lexsort(data.values[fullest.index[:8]].to_numpy().T)
 
 
-def _uniform(features: tuple[str, ...], low: Bools, order: Ints) -> Floats:
-    """A random number for each marked cell. Each feature's are spread evenly over (0, 1)."""
-    drawn = np.empty(low.shape)
-    for j in np.flatnonzero(low.any(axis=0)):
-        rows = order[low[order, j]]
-        places = stream(0, "below the limit", features[j]).permutation(len(rows))
-        drawn[rows, j] = (places + 0.5) / len(rows)
-    return drawn[low]
+def _uniform(features: tuple[str, ...], rows: Ints, columns: Ints, order: Ints) -> Floats:
+    """A random number for each of these cells. Each feature's are spread evenly over (0, 1)."""
+    drawn, counts = np.empty(len(rows)), np.bincount(columns)
+    in_turn = np.argsort(columns * len(order) + np.argsort(order)[rows])
+    for j, end in zip(np.flatnonzero(counts), np.cumsum(counts[counts > 0]), strict=True):
+        places = stream(0, "below the limit", features[j]).permutation(counts[j])
+        drawn[in_turn[end - counts[j] : end]] = (places + 0.5) / counts[j]
+    return drawn
 
 
 def _dilution_note(removed: bool, closed: bool, counts: bool) -> Note:
@@ -182,12 +174,14 @@ def _dilution_note(removed: bool, closed: bool, counts: bool) -> Note:
     )
 
 
-def _gap_notes(data: Dataset, low: Bools, unknown: Bools) -> Iterator[Note]:
-    for cells, kind, how in [
+def _gap_notes(data: Dataset, low: Ints, unknown: Ints) -> Iterator[Note]:
+    """Given the column of each gap."""
+    for columns, kind, how in [
         (low, "below the detection limit", "draws from the feature's lower tail"),
         (unknown, "missing at random", "the feature's mean"),
     ]:
-        if cells.any():
-            count = f"{cells.sum():,} values ({cells.mean():.1%})"
+        if len(columns):
+            count = f"{len(columns):,} values ({len(columns) / data.values.size:.1%})"
             text = f"{count} were taken to be {kind}, and replaced by {how}."
-            yield Note(text, names(data, cells), method=text)
+            gappy = np.bincount(columns, minlength=len(data.names)) > 0
+            yield Note(text, names(data, gappy), method=text)

@@ -7,11 +7,10 @@ import pandas as pd
 from scipy.sparse import coo_array, csgraph
 
 from nia.core.arrays import Floats, Ints
-from nia.core.dataset import Dataset
+from nia.core.dataset import JOIN, Dataset
 from nia.core.notes import Note
-from nia.preprocess.edits import matrix
+from nia.preprocess.edits import view
 
-JOIN = " | "
 _FEWEST_VALUES = 5  # distinct ones; with fewer, columns can be alike by chance
 _CARBON_13 = 1.003355
 # Differences in m/z between the ions of one compound, from the atoms' exact masses.
@@ -31,7 +30,7 @@ _LEAST_CORRELATION = 0.7
 
 def merge_copies(data: Dataset) -> Dataset:
     """Make one feature, under all their names, of columns that are identical."""
-    x = matrix(data)
+    x = view(data)
     keys = pd.util.hash_pandas_object(pd.DataFrame(x[:200].T), index=False).to_numpy()
     first: dict[bytes, int] = {}
     links = [
@@ -58,7 +57,7 @@ def merge_ions(data: Dataset) -> Dataset:
     if "formula" in data.features:
         formula = pd.factorize(data.features["formula"])[0][links]
         links = links[(formula.min(axis=1) < 0) | (formula[:, 0] == formula[:, 1])]
-    x = matrix(data)
+    x = view(data)
     logs = np.log(np.where(x > 0, x, np.nan)) if data.scale == "raw" else x
     links = links[_correlations(logs[:, links[:, 0]], logs[:, links[:, 1]]) >= _LEAST_CORRELATION]
     return _merged(data, links, np.nansum(x, axis=0), "isotopes and adducts of one compound")

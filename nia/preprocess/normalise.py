@@ -9,16 +9,9 @@ from nia.core.arrays import Bools, Floats
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import listed, require
 from nia.core.notes import Note
+from nia.core.ranks import median
 from nia.infer.adjust import beside_groups, unexplained
-from nia.preprocess.edits import (
-    categories,
-    compiled,
-    indicators,
-    matrix,
-    median,
-    names,
-    with_values,
-)
+from nia.preprocess.edits import categories, compiled, indicators, matrix, names, view, with_values
 from nia.preprocess.filters import drop_constant
 
 FEW_FEATURES = 10  # below this, a median quotient is noticeably each feature's own value
@@ -122,11 +115,13 @@ def log(data: Dataset, base: float = 2, offset: float = 0) -> Dataset:
     require(base > 1, "The base of a logarithm must be above 1.")
     if data.scale != "raw":
         return data.noting(Note(f"No logarithm: the scale is already {data.scale}."))
-    x = matrix(data) + offset
+    x = view(data) + offset
     _require_none(data, x <= 0, "Zero or negative values have no logarithm")
     formula = f"log{base:g}(x + {offset:g})" if offset else f"log{base:g}"
     note = Note(f"Took {formula} of the values.", method=f"Values were transformed by {formula}.")
-    return replace(with_values(data, np.log2(x) / np.log2(base)), scale="log").noting(note)
+    np.log2(x, out=x)
+    x /= np.log2(base)
+    return replace(with_values(data, x), scale="log").noting(note)
 
 
 def standardise(data: Dataset) -> Dataset:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from nia.core.arrays import Ints, n_pairs
-from nia.core.dataset import Dataset
+from nia.core.dataset import JOIN, Dataset
 from nia.core.errors import InputError, NotApplicable, listed, require
 from nia.core.network import Network
 from nia.core.notes import Note
@@ -26,7 +26,7 @@ def links_by_name(names: Iterable[str], features: Sequence[str]) -> Ints:
     """(name, feature) positions. Case is ignored, unless it tells features apart (CO and Co)."""
     exact, loose = defaultdict(list), defaultdict(set)
     for position, feature in enumerate(features):
-        for name in dict.fromkeys([feature, *feature.split(" | ")]):  # merged features keep both
+        for name in dict.fromkeys([feature, *feature.split(JOIN)]):  # merged features keep both
             exact[name].append(position)
             loose[folded(name)].add(name)
     links = []

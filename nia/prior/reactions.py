@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from nia.core.arrays import Ints
-from nia.core.dataset import Dataset
+from nia.core.dataset import JOIN, Dataset
 from nia.core.errors import NotApplicable, listed, require
 from nia.core.network import Network
 from nia.core.notes import Note
@@ -85,7 +85,7 @@ def _feature_aliases(data: Dataset) -> dict[str, list[int]]:
     annotated = zip(recognise(data).items(), annotated_ids(data.features), strict=True)
     for position, ((name, identity), ids) in enumerate(annotated):
         recognised = identity.compound.ids if identity.compound else []
-        for alias in aliases(name.split(" | ")).union(ids, recognised):
+        for alias in aliases(name.split(JOIN)).union(ids, recognised):
             features[alias].append(position)
     return features
 

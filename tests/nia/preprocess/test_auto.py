@@ -9,7 +9,8 @@ from scipy import stats
 
 import nia
 from nia.preprocess import Auto
-from nia.preprocess.gaps import Tails
+from nia.preprocess.effects import Expected
+from nia.preprocess.gaps import Gaps, Tails
 from nia.simulate import Measurement, graph_blueprint
 from nia.simulate.gaussian import gaussian
 
@@ -59,7 +60,8 @@ def test_scattered_gaps_cost_no_sample_and_get_the_centre():
 def test_the_censored_fit_is_scipys():
     x = np.random.default_rng(0).normal(3, 2, (400, 1))
     low = x < 2
-    tails = Tails.fit(np.where(low, np.nan, x), np.zeros_like(x), low)
+    residuals = Gaps.of(np.where(low, np.nan, x)).against(Expected(x, np.zeros((1, 1))))
+    tails = Tails.fit(residuals, np.ones(low.sum(), dtype=bool))
     censored = stats.CensoredData(x[~low], left=np.full(low.sum(), x[~low].min()))
     assert (tails.mean[0], tails.spread[0]) == pytest.approx(stats.norm.fit(censored), abs=1e-3)
 
