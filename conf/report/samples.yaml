@@ -43,7 +43,7 @@ figures:
     title: Module scores
     caption: >-
       The 30 largest modules at most, in standard deviations. Samples are in the order of their group
-      and first principal component. All scores are in samples.csv.
+      and first principal component, and thinned evenly to 500. All scores are in samples.csv.
     table: module_scores
     x: sample_name
     y: module_name

@@ -111,7 +111,7 @@ def retested(pool: Pool, cohorts: Mapping[str, Samples], tested: Bools) -> Pool:
         chosen = strength > np.sort(strength, axis=1)[:, [-most - 1]]
         r = x.T @ x / (len(x) - 1)
         np.fill_diagonal(r, 1)  # also for a constant feature
-        findings[name] = replace(one, z=Regressions.on(r, chosen).z_scores(one.n))
+        findings[name] = replace(one, z=Regressions(r, chosen).z_scores(one.n))
     return Pool(findings, pool.size)
 
 

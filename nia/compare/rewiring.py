@@ -73,7 +73,7 @@ def rewiring(
     samples, k = groups.levelled(method, seed), len(groups.names)
     # A feature that is constant in a group, as below a detection limit, says nothing of wiring.
     samples.x[:, ~np.all([varies(part.x) for part in groups.split()], axis=0)] = 0
-    split, weights = splitter(method, samples, k), groups.sizes / groups.sizes.sum()
+    split, weights = splitter(method, samples, groups.sizes), groups.sizes / groups.sizes.sum()
     batch = int(np.clip(_BATCH_VALUES // (k * n_pairs(samples.p)), 1, 1 + permutations // 40))
 
     def stabilised(values: Floats) -> Floats:

@@ -4,6 +4,7 @@ A pair vector holds one value for each unordered pair of p features, in the orde
 `squareform`: (0,1), (0,2), ... (p-2,p-1).
 """
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+_MASKED = 500  # features, up to which one mask is quicker than a copy of each row
+_STRIP = 64  # rows that are mirrored at a time, and stay in the cache meanwhile
 
 
 def n_pairs(p: int) -> int:
@@ -21,17 +24,31 @@ def n_pairs(p: int) -> int:
 
 def to_pairs(matrix: Array) -> Array:
     """The upper triangle of a square matrix, as a pair vector."""
-    pairs: Array = matrix[~np.tri(len(matrix), dtype=bool)]
+    if len(matrix) > _MASKED:
+        return np.concatenate([row[i + 1 :] for i, row in enumerate(matrix)])
+    pairs: Array = matrix[_upper(len(matrix))]
     return pairs
 
 
 def to_matrix(pairs: Array) -> Array:
     """The symmetric matrix of a pair vector, with a zero diagonal."""
     p = round((1 + (1 + 8 * len(pairs)) ** 0.5) / 2)
-    upper = ~np.tri(p, dtype=bool)
     matrix = np.zeros((p, p), pairs.dtype)
-    matrix[upper] = matrix.T[upper] = pairs
+    if p <= _MASKED:
+        matrix[_upper(p)] = matrix.T[_upper(p)] = pairs
+        return matrix
+    for i, row in enumerate(np.split(pairs, np.cumsum(np.arange(p - 1, 1, -1)))):
+        matrix[i, i + 1 :] = row
+    for at in range(0, p, _STRIP):
+        strip, corner = slice(at, at + _STRIP), matrix[at : at + _STRIP, at : at + _STRIP]
+        corner += corner.T
+        matrix[at + _STRIP :, strip] = matrix[strip, at + _STRIP :].T
     return matrix
+
+
+@lru_cache(8)
+def _upper(p: int) -> Bools:
+    return ~np.tri(p, dtype=bool)
 
 
 def pair_index(i: Array, j: Array, p: int) -> Ints:
@@ -61,6 +78,15 @@ def standardise(x: Floats) -> Floats:
     spread = np.sqrt(column_squares(centred) / (len(x) - 1))
     centred /= np.where(varies(x), spread, np.inf)
     return centred
+
+
+def paired_correlations(a: Floats, b: Floats) -> Floats:
+    """Of each column of `a` with its twin in `b`, on the rows that have both; 0 for under three."""
+    both = np.isfinite(a) & np.isfinite(b)
+    count = both.sum(axis=0)
+    a, b = (both * (v - v.sum(axis=0) / count.clip(1)) for v in np.where(both, [a, b], 0))
+    spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0)).clip(1e-300)
+    return np.where(count >= 3, (a * b).sum(axis=0) / spread, 0)
 
 
 def half_minimum(x: Floats) -> Floats:

@@ -11,12 +11,22 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    return _compiled(function, fastmath=False)
+
+
+def summing_kernel(function: Function) -> Function:
+    """One whose sums may be reordered, so that they vectorise. Last bits then vary by machine."""
+    return _compiled(function, fastmath={"reassoc"})
+
+
+def _compiled(function: Function, **options: Any) -> Function:
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     with suppress(RuntimeError):  # where package and home are read-only, each process compiles
         compiled.enable_caching()
     return cast(Function, compiled)
@@ -25,6 +35,12 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A part of a kernel, compiled into its caller."""
     return cast(Function, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
+
+
+@intrinsic
+def multiply_add(_: object, a: Any, b: Any, c: Any) -> Any:
+    """In a kernel, a * b + c with one rounding."""
+    return a(a, b, c), lambda context, builder, signature, values: builder.fma(*values)
 
 
 class _Stopwatch(event.Listener):  # type: ignore[misc]

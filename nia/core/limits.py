@@ -1,9 +1,18 @@
-"""The size past which a features-by-features matrix is refused."""
+"""The sizes past which work is refused at once. docs/reference/limits.md lists them."""
 
 from nia.core.errors import require
 
 MAX_FEATURES = 10_000
-BYTES_PER_CELL = 64  # inference holds about eight such matrices of float64
+MAX_CELLS = 1_000_000_000  # of one table: 8 GB a copy
+MAX_BYTES = 16_000_000_000  # of one text file, unpacked
+BYTES_PER_CELL = 40  # inference holds about five features-by-features matrices of float64
+
+
+def check_cells(what: str, rows: int, columns: int) -> None:
+    require(
+        rows * columns <= MAX_CELLS,
+        f"{what} has {rows:,} x {columns:,} cells; the limit is {MAX_CELLS:,}. Use a part of it.",
+    )
 
 
 def check_features(p: int) -> None:

@@ -6,12 +6,14 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
+from itertools import combinations_with_replacement
 from threading import Event
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 Progress = Callable[[str, int, int], None]  # label, done, total; a total of 0 is not known
+TILE = 256
 _CELLS_AT_ONCE = 1 << 17  # a few arrays of this size fit in a core's cache
 
 
@@ -76,14 +78,21 @@ def parallel_map(
             ended.set()
 
 
-def in_blocks(function: Callable[[slice], Value], count: int, width: int) -> list[Value]:
+def in_blocks(function: Callable[[slice], Value], count: int, width: float) -> list[Value]:
     """`function` of slices that cover `count` lines of `width` cells each, a cacheful at a time.
 
     The slices depend on the sizes alone, so results are the same on any number of cores.
     """
-    step = max(8, _CELLS_AT_ONCE // max(width, 1))  # eight columns share a line of the cache
+    step = max(8, int(_CELLS_AT_ONCE / (width or 1)))  # eight columns share a line of the cache
     starts = range(0, max(count, 1), step)
     return list(parallel_map(function, (slice(at, min(at + step, count)) for at in starts)))
+
+
+def in_tiles(function: Callable[[slice, slice], Value], p: int) -> list[Value]:
+    """`function` of the rows and columns of square tiles that cover a p x p upper triangle."""
+    sides = [slice(at, min(at + TILE, p)) for at in range(0, p, TILE)]
+    tiles = combinations_with_replacement(sides, 2)
+    return list(parallel_map(lambda tile: function(*tile), tiles))
 
 
 @contextmanager

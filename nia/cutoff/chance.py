@@ -8,6 +8,7 @@ from nia.core.discoveries import discoveries
 from nia.infer import Samples
 from nia.infer.adjust import decorrelated, evened, normal_scores
 from nia.infer.correlation import order_floor
+from nia.infer.nodewise import z_score
 
 LEVEL = 0.05
 _FOR_CURVES = 0.1  # the share of the level that is spent on relations that are not monotone
@@ -26,8 +27,7 @@ def beyond_chance(samples: Samples) -> Bools:
     n = samples.n - samples.lost_df
 
     def tested(products: Floats) -> Floats:
-        r = to_pairs(products) / (samples.n - 1)
-        z = np.sqrt(-max(n - 2.5, 0) * np.log1p(-(r * r).clip(max=1 - 1e-12)))
+        z = np.abs(z_score(to_pairs(products) / (samples.n - 1), n - 2))
         p: Floats = np.maximum(2 * special.ndtr(-z), order_floor(n))
         return p
 

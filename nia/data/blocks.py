@@ -57,7 +57,11 @@ def repeated(header: Sequence[str]) -> dict[str, Block]:
     """The blocks of any table that has, say, both 'S1 Area' and 'S1 RT' for several names."""
     spelt = {name: name.replace(" ", r"[\W_]*") for name in (*AMOUNTS, *_OTHERS)}
     anywhere = re.compile("|".join(spelt.values()), re.IGNORECASE).search
-    candidates = [cell if anywhere(cell) else "" for cell in header]
+    forms = re.sub(r"\d+", "0", "\0".join(header)).split("\0")  # a series is searched once
+    fitting = set(filter(anywhere, set(forms)))
+    candidates = [
+        cell if form in fitting else "" for cell, form in zip(header, forms, strict=False)
+    ]
     if sum(map(bool, candidates)) < 4:
         return {}
     patterns = {

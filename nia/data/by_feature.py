@@ -135,7 +135,7 @@ def _without_strangers(
     if len(at) < 4 or seen.shape[0] < 15 or sure[at].all():
         return runs
     values = numbers.values(seen.part(columns=runs), roughly=True)
-    likeness = np.nan_to_num(agreement(values))
+    likeness = agreement(values)
     if (likeness > 0.7).sum() < max(3, len(at) / 3):
         return runs
     odd = ~sure[at] & (likeness < min(0.55, 3.5 / np.sqrt(seen.shape[0])))

@@ -9,7 +9,7 @@ from nia.core.arrays import Array, Bools, Floats
 from nia.core.errors import listed, require
 from nia.core.notes import Note
 from nia.data import headers
-from nia.data.grid import BELOW, Grid
+from nia.data.grid import BELOW, Grid, filled_rows
 from nia.data.headers import meaning
 from nia.data.names import bare, counts_on, likeness, stem
 from nia.data.numbers import NUMBER, TEXT, Numbers
@@ -26,7 +26,7 @@ def read_by_sample(grid: Grid, numbers: Numbers, request: Request) -> Parts:
     if request.samples_in == "auto":
         _check_label_rows(annotations)
     header, body = table.row(0), table.part(BELOW)
-    labels = text_columns(body, kinds[~about])
+    labels = text_columns(body, kinds[~about] if about[1:].any() else kinds[1:])
     guessed = sample_data(table, labels, numbers, request)
     labels |= guessed | np.isin(header, request.sample_columns)
     labels[0] |= not header[0]  # row names, as R and pandas write them
@@ -60,7 +60,7 @@ def set_aside(header: list[str], aside: Bools, guessed: Bools) -> list[Note]:
 
 def text_columns(body: Grid, kinds: Array) -> Bools:
     """Columns of labels. Numbers with a stray word among them are not that, but a mistake."""
-    text: Bools = (kinds == TEXT).any(axis=0)
+    text: Bools = kinds.max(axis=0, initial=0) == TEXT
     for j in np.flatnonzero(text):
         if (kinds[:, j] == NUMBER).any():
             levels = body.levels(int(j))
@@ -90,7 +90,7 @@ def _last_label(header: list[str], text: Bools) -> int:
     """Where the sample data end, if a few columns of numbers stand among those of words."""
     last = int(np.flatnonzero(text).max(initial=0))
     among = [name for name, words in zip(header[:last], text, strict=False) if not words]
-    series = {stem(name) for name in header[last:]}
+    series = {stem(name) for name in header[last:]} if among else set()
     alike = any(stem(name) in series for name in among) or likeness(among, True) == -2
     return 0 if alike or last > _EDGE or 3 * len(among) > len(header) - last else last
 
@@ -105,10 +105,11 @@ def _counting_or_binary(table: Grid, numbers: Numbers) -> Bools:
     counting = (steps == 1).all(axis=0) & np.isin(values[0], (0, 1)) & (n >= 5)
     unlikely = (meaning(header, headers.ROW_NUMBER) & (n >= 5)) | ((n >= 10) & (whole.mean() < 0.7))
     counting |= whole & (steps > 0).all(axis=0) & unlikely
-    binary = [set(column[~np.isnan(column)]) in ({0, 1}, {1, 2}) for column in values.T]
+    low, high = (end.reduce(values, initial=np.nan) for end in (np.fmin, np.fmax))
+    binary = whole & (high == low + 1) & np.isin(low, (0, 1))
     stems = pd.Series([stem(name) for name in header])
     alone = ~stems.duplicated(keep=False).to_numpy() | meaning(header, "x|unnamed \\d+")
-    found: Bools = (counting | (np.array(binary) & (n >= 8) & (whole.mean() < 0.7))) & alone
+    found: Bools = (counting | (binary & (n >= 8) & (whole.mean() < 0.7))) & alone
     return found
 
 
@@ -121,10 +122,10 @@ def _annotation_rows(grid: Grid, kinds: Array, request: Request) -> Bools:
     known[:_EDGE] |= meaning(grid.part(slice(_EDGE)).column(0), headers.ANNOTATION)
     known[0] = True
     numeric = kinds == NUMBER
-    measured = numeric.any(axis=1) & ~known
+    measured = filled_rows(numeric) & ~known
     require(measured.any(), f"{grid.source} holds no numbers below its header.")
     first = int(measured.argmax())
-    words = (kinds[:first, numeric[first:].any(axis=0)] == TEXT).any(axis=1)
+    words = (kinds[:first, filled_rows(numeric[first:].T)] == TEXT).any(axis=1)
     named[:first] |= known[:first] | words | ~grid.part(slice(first), [0]).filled[:, 0]
     tail = grid.part(slice(max(first, grid.shape[0] - _EDGE), None)).column(0)
     named[-len(tail) :] |= meaning(tail, headers.CHEMISTRY, headers.LOD, "[lu]?loq")
@@ -163,8 +164,8 @@ def _id_column(table: Grid, labels: Bools, numbers: Numbers, request: Request) -
     if request.id_column != "auto":
         return position(request.id_column, header, "id column")
     headed = meaning(header, headers.ID)
-    candidates = {int(j): pd.Series(body.column(j)) for j in np.r_[0, np.flatnonzero(labels)]}
-    distinct = [j for j, cells in candidates.items() if cells.is_unique and cells.all()]
+    candidates = {int(j): body.series(j) for j in np.r_[0, np.flatnonzero(labels)]}
+    distinct = [j for j, cells in candidates.items() if (cells != "").all() and cells.is_unique]
     in_sheet = [
         j
         for j in (distinct if request.listed else [])

@@ -1,9 +1,7 @@
 """Any supported file as a grid of text cells."""
 
 import os
-import zipfile
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, Self, runtime_checkable
@@ -11,14 +9,16 @@ from typing import Any, Protocol, Self, runtime_checkable
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
 
 from nia.core.errors import InputError, require, unknown
+from nia.core.limits import check_cells
 from nia.data import rfiles
-from nia.data.delimited import ZIP, read_text, split_text
-from nia.data.frames import cell_text, from_frame
+from nia.data.delimited import read_utf8, split_text
+from nia.data.frames import from_frame
 from nia.data.grid import EMPTY, HELD, Grid
 from nia.data.headers import key
+from nia.data.unpack import ZIP
+from nia.data.workbooks import is_archive, read_workbook
 
 _XLS, _PARQUET, _HDF5 = b"\xd0\xcf\x11\xe0", b"PAR1", b"\x89HDF"
 
@@ -49,16 +49,16 @@ class File:
 
     path: Path
     given: pd.DataFrame | AnnData | None = None  # a table in memory, which stands for the file
-    typed: bool = False  # whether numbers matter only by their value, not by their spelling
+    marks: str = ""  # the possible decimal marks, if numbers matter by value and not by spelling
     _grids: dict[str | None, Grid] = field(default_factory=dict, init=False)
     _first_rows: dict[str | None, dict[int, set[str]]] = field(default_factory=dict, init=False)
     _tables: dict[tuple[str | None, int | None], Grid] = field(default_factory=dict, init=False)
 
     @classmethod
-    def at(cls, path: Path | str | pd.DataFrame | AnnData, typed: bool = False) -> Self:
+    def at(cls, path: Path | str | pd.DataFrame | AnnData, marks: str = "") -> Self:
         if not isinstance(path, Path | str):
             return cls(Path("table"), path)
-        return cls(Path(os.path.expanduser(path)), typed=typed)  # noqa: PTH111 (never raises)
+        return cls(Path(os.path.expanduser(path)), marks=marks)  # noqa: PTH111 (never raises)
 
     @cached_property
     def _signature(self) -> bytes:
@@ -73,9 +73,18 @@ class File:
         return signature
 
     @cached_property
+    def _content(self) -> bytes:
+        return read_utf8(self.path) if self.kind == "text" else b""
+
+    @cached_property
     def text(self) -> str:
         """The content of a text file, and '' for any other."""
-        return read_text(self.path) if self.kind == "text" else ""
+        return self._content.decode()
+
+    @property
+    def opening(self) -> str:
+        """As much of `text` as tells a format."""
+        return self._content[:20_000].decode(errors="ignore")
 
     @cached_property
     def kind(self) -> str:
@@ -83,7 +92,7 @@ class File:
         if self.given is not None:
             return "frame" if isinstance(self.given, pd.DataFrame) else "anndata"
         if self._signature == ZIP:
-            return "text" if _is_archive(self.path) else "workbook"
+            return "text" if is_archive(self.path) else "workbook"
         kinds = {_XLS: "workbook", _PARQUET: "parquet", _HDF5: "anndata"}
         return kinds.get(self._signature, "r" if rfiles.is_workspace(self.path) else "text")
 
@@ -98,7 +107,7 @@ class File:
         if self.kind == "frame":
             return {"": from_frame(str(self.path), self.given)}
         if self.kind == "workbook":
-            return dict(_workbook(self.path))
+            return dict(read_workbook(self.path))
         if self.kind == "parquet":
             return {"": from_frame(str(self.path), _parquet(self.path))}
         if self.kind == "r":
@@ -107,7 +116,7 @@ class File:
                 for name, value in self.objects.items()
                 if isinstance(value, pd.DataFrame)
             }
-        return {"": split_text(str(self.path), self.text, self.typed)}
+        return {"": split_text(str(self.path), self._content, self.marks)}
 
     def main_sheet(self) -> str:
         """The first table of nearly the largest size, which passes over cover pages and keys."""
@@ -131,12 +140,17 @@ class File:
         """By position, the `key`s in each row that might be an export's header."""
         if sheet not in self._first_rows:
             grid = self.grid(sheet)
-            rows = np.flatnonzero(grid.part(slice(5000)).filled.sum(axis=1) > 2)[:30]
+            for count in (100, 5000):
+                rows = np.flatnonzero(grid.part(slice(count)).filled.sum(axis=1) > 2)[:30]
+                if len(rows) == 30:
+                    break
             cells = grid.part(rows, slice(100))
             words = np.where(cells.codes > HELD, cells.codes, EMPTY)
+            used = np.unique(words)
+            keys = dict(zip(used.tolist(), map(key, grid.words.take(used).tolist()), strict=True))
             self._first_rows[sheet] = {
-                int(i): set(map(key, grid.words.take(codes).tolist()))
-                for i, codes in zip(rows, words, strict=True)
+                int(i): {keys[code] for code in codes}
+                for i, codes in zip(rows, words.tolist(), strict=True)
             }
         return self._first_rows[sheet]
 
@@ -153,34 +167,13 @@ class File:
         return self._tables[sheet, header_row]
 
 
-def _is_archive(path: Path) -> bool:
-    """A workbook is a zip file too, but of XML parts."""
-    if not zipfile.is_zipfile(path):
-        return False
-    with zipfile.ZipFile(path) as archive:
-        return not {"[Content_Types].xml", "mimetype", "xl/workbook.xml"} & set(archive.namelist())
-
-
-def _workbook(path: Path) -> Iterator[tuple[str, Grid]]:
-    try:
-        with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-            # A stray cell far down puts a million empty rows between itself and the table.
-            lines = enumerate(sheet.iter_rows() if sheet.start else (), 1)
-            rows = {number: row for number, row in lines if row.count("") < len(row)}
-            cells = ([cell_text(cell) for cell in row] for row in rows.values())
-            grid = Grid.from_rows(f"{path} (sheet {name})", cells)
-            columns = grid.columns + (sheet.start[1] if sheet.start else 0)
-            yield name, replace(grid, rows=np.array(list(rows), int), columns=columns, lengths=None)
-    except CalamineError as error:
-        raise InputError(f"{path} is truncated, locked or not a workbook ({error}).") from None
-
-
 def _parquet(path: Path) -> pd.DataFrame:
+    from pyarrow import parquet
+
     try:
         with path.open("rb") as file:
+            shape = parquet.read_metadata(file)
+            check_cells(str(path), shape.num_rows, shape.num_columns)
             return pd.read_parquet(file)
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"{path} is truncated or not a Parquet file ({error}).") from None

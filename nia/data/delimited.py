@@ -3,63 +3,48 @@
 import csv
 import io
 import re
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-from xopen import xopen
+import numpy as np
 
-from nia.core.errors import InputError, listed, require
+from nia.core.errors import InputError, require
 from nia.data.bulk import in_bulk
 from nia.data.grid import Grid
+from nia.data.unpack import unpacked
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins: commas also occur in numbers and names
 _END = "\0"  # a line added after the last, which only an unclosed quote can swallow
 _REMARK = re.compile(r'"?#')
-ZIP = b"PK\x03\x04"
-_HEAD = 40  # the lines that show how a file is written
-BULK = 1_000_000  # bytes, from which on the rest is parsed in bulk
+_HEAD, _FEWEST_LINES, _HEAD_LETTERS = 40, 10, 20_000
+BULK = 200_000  # bytes, from which on the rest is parsed in bulk
 
 
-def read_text(path: Path) -> str:
+def read_utf8(path: Path) -> bytes:
     """The text of a file, compressed or not, in UTF-8, UTF-16 or Windows-1252."""
-    try:
-        content = _unpacked(path)
-    except InputError:
-        raise
-    except Exception as error:  # each codec has errors of its own
-        raise InputError(f"{path} is truncated or damaged ({error}). Copy it again.") from None
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    content = unpacked(path)
+    if not content.isascii():  # decoding would copy a large file twice for nothing
+        from bs4 import UnicodeDammit
+
+        decoded = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
+        content = (decoded.unicode_markup or "").encode()
     require(
-        _END not in text,
+        _END.encode() not in content,
         f"{path} is not a table that nia reads. Save it as CSV (UTF-8), xlsx, Parquet or .rds.",
     )
-    return text
+    return content
 
 
-def _unpacked(path: Path) -> bytes:
-    with path.open("rb") as raw:
-        if raw.peek(4)[:4] != ZIP:
-            with xopen(raw, "rb", threads=0) as file:
-                return file.read()
-        with zipfile.ZipFile(raw) as archive:
-            names = [name for name in archive.namelist() if not re.search(r"/$|^__MACOSX", name)]
-            require(len(names) == 1, f"{path} holds {listed(names)}. Unpack it, and give one file.")
-            return archive.read(names[0])
-
-
-def split_text(source: str, text: str, typed: bool = False) -> Grid:
-    """With `typed`, the numbers of a big file need not keep their spelling."""
-    content = text.encode()
+def split_text(source: str, content: bytes, marks: str = "") -> Grid:
+    """Given decimal `marks` to choose from, a big file's numbers need not keep their spelling."""
     try:
         lines = filter(str.strip, _lines(content))
-        head = list(islice((line for line in lines if not _REMARK.match(line)), _HEAD))
-        separator = _separator(head or list(islice(_lines(content), _HEAD)))
-        grid = _bulk(source, content, separator) if typed and len(content) > BULK else None
+        head = _head(line for line in lines if not _REMARK.match(line))
+        separator = _separator(head or _head(_lines(content)))
+        grid = _bulk(source, content, separator, marks) if marks and len(content) > BULK else None
         grid = grid or Grid.from_rows(source, _rows(source, _lines(content), separator))
     except csv.Error as error:
         raise InputError(f"{source} is not a table, or a quote is not closed: {error}.") from None
@@ -76,16 +61,36 @@ def _lines(content: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(content), "utf-8", newline="")
 
 
-def _bulk(source: str, content: bytes, separator: str) -> Grid | None:
-    """Only where pyarrow is sure to split as the csv module does, and 1.234 is no thousand."""
-    lines = list(islice(_lines(content), _HEAD))
-    head, quoted = "".join(lines).encode(), b'"' in content
-    if separator not in "\t," or head.count(b'"') % 2 or len(lines) < _HEAD:
+def _head(lines: Iterable[str]) -> list[str]:
+    """The lines that show how a file is written: fewer where they are long."""
+    head, size = [], 0
+    for line in islice(lines, _HEAD):
+        head.append(line)
+        size += len(line)
+        if size > _HEAD_LETTERS and len(head) >= _FEWEST_LINES:
+            break
+    return head
+
+
+def _bulk(source: str, content: bytes, separator: str, marks: str) -> Grid | None:
+    """Only where the first lines show the decimal mark, and no number has the other one."""
+    lines = _head(_lines(content))
+    head = "".join(lines).encode()
+    if separator == " " or head.count(b'"') % 2 or not head.endswith(b"\n"):
         return None
-    if quoted and (content.count(b'"') % 2 or f'{separator} "'.encode() in content):
+    # 1,234 proves nothing. Without a proof the mark is a point, except between semicolons.
+    possible = [mark for mark in marks if mark != separator]
+    proven = [m for m in possible if re.search(rb"\d[%b](?!\d{3}\b)\d" % m.encode(), head)]
+    if not possible or (len(possible) > 1 and separator == ";" and not proven):
         return None
+    mark = proven[-1] if proven else possible[0]
     rows = list(_rows(source, lines, separator))
-    return in_bulk(source, rows, memoryview(content)[len(head) :], separator, quoted)
+    body = np.frombuffer(content if content.endswith(b"\n") else content + b"\n", np.uint8)
+    grid = in_bulk(source, rows, body[len(head) :], separator, mark)
+    other = "." if mark == "," else ","
+    if grid is None or grid.words.str.fullmatch(rf"-?[\d.,]*\d[{other}]\d[\d.,eE+-]*").any():
+        return None  # the meaning of the marks takes the whole table to settle
+    return grid
 
 
 def _separator(lines: list[str]) -> str:
@@ -122,7 +127,7 @@ def _with_corner(grid: Grid) -> Grid:
     lengths, width = grid.lengths, grid.shape[1]
     if lengths is None or width < 3 or lengths[0] != width - 1:
         return grid
-    whole = set(lengths[1:]) - {0} == {width} and grid.filled[1:, -1].mean() > 0.5
+    whole = set(lengths[1:]) - {0} == {width} and grid.part(columns=[-1]).filled[1:].mean() > 0.5
     if whole and any(re.fullmatch(r"-?\d[\d.,e+-]*", cell) for cell in grid.row(1)):  # no header
         return replace(grid.headed(["", *grid.row(0)[:-1]]), lengths=lengths.clip(min=width))
     return grid

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from nia.core.arrays import Array, Floats, Ints
+from nia.core.arrays import Array, Floats, Ints, paired_correlations
 from nia.core.errors import InputError, require
 from nia.core.notes import Note
+from nia.core.ranks import median
 from nia.data import headers
 from nia.data.grid import BELOW, Grid
 from nia.data.headers import meaning
@@ -145,10 +146,8 @@ def _levels(grid: Grid, seen: Grid, kinds: Array, numbers: Numbers) -> int:
 
 def agreement(values: Floats) -> Floats:
     """Each column's rank correlation with the median of all."""
-    table = pd.DataFrame(values)
-    with warnings.catch_warnings(action="ignore"):  # about lines that are empty or constant
-        correlations: Floats = table.rank().corrwith(table.median(axis=1).rank()).to_numpy()
-    return correlations
+    ranks = pd.DataFrame(np.column_stack([values, median(values, axis=1)])).rank().to_numpy()
+    return paired_correlations(ranks[:, :-1], np.broadcast_to(ranks[:, -1:], values.shape))
 
 
 def _as_logs(values: Floats) -> Floats:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from nia.core.arrays import Ints
 from nia.core.errors import InputError, listed, require
+from nia.core.limits import check_cells
 from nia.core.notes import Note
 from nia.data import annotations, headers
 from nia.data.blocks import require_no_block
@@ -144,6 +145,7 @@ def pivoted(grid: Grid, roles: Roles, request: Request) -> Parts:
         about[header[j]] = typical.round(4)
 
     shape = len(firsts[0]), len(firsts[1])
+    check_cells(f"{body.source}, as a wide table,", *shape)
     codes, held = np.full(shape, EMPTY, np.int32), np.full(shape, np.nan)
     codes[samples, features], held[samples, features] = cells.codes[:, 0], values
     rows, columns = (np.arange(1, size + 1) for size in shape)

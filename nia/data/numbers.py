@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from nia.core.arrays import Array, Bools, Floats
+from nia.core.arrays import Array, Bools, Floats, Ints
 from nia.core.errors import InputError
+from nia.core.parallel import in_blocks
 from nia.data.grid import HELD, Grid
 
 Decimal = Literal["auto", "point", "comma"]
@@ -53,34 +54,49 @@ class Numbers:
         kinds[rest] = np.where(_matching(self.words.take(rest), _UNMEASURED), MISSING, TEXT)
         if self.missing:
             kinds[self.words.str.lower().isin([mark.lower() for mark in self.missing])] = MISSING
+        kinds[HELD] = NUMBER
         return kinds
 
     def kinds(self, grid: Grid) -> Array:
         """MISSING, NUMBER or TEXT for each cell."""
-        kinds: Array = (grid.codes == HELD).astype(np.int8)
-        written = grid.codes > HELD
-        kinds[written] = self._kinds[grid.codes[written]]
+        kinds, of_words = np.empty(grid.shape, np.int8), self._kinds
+        in_blocks(lambda at: of_words.take(grid.codes[at], out=kinds[at], mode="clip"), *grid.shape)
         if self._marks and grid.held is not None:
-            kinds[np.isin(grid.numbers(), self._marks) & ~written] = MISSING
+            kinds[np.isin(grid.numbers(), self._marks) & (grid.codes == HELD)] = MISSING
         return kinds
 
-    def censored(self, grid: Grid) -> Bools:
-        """The missing cells that stand for a value too low to be measured."""
+    def censored(self, grid: Grid) -> Ints:
+        """For each column, how many missing cells stand for a value too low to be measured."""
         missing = self.words[self._kinds == MISSING]
         codes = missing.index[_matching(missing, _CENSORED)]
-        return np.isin(grid.codes, codes) if len(codes) else np.zeros(grid.shape, dtype=bool)
+        return (
+            np.isin(grid.codes, codes).sum(axis=0) if len(codes) else np.zeros(grid.shape[1], int)
+        )
 
     def values(self, grid: Grid, roughly: bool = False) -> Floats:
         """NaN where a cell is missing or text; infinite where its marks differ from the rest.
 
         `roughly` is for a look at a few cells, which may be too few to prove their decimal mark.
         """
-        values, written = grid.numbers(), grid.codes > HELD
+        return self.checked_values(grid, roughly)[0]
+
+    def checked_values(self, grid: Grid, roughly: bool = False) -> tuple[Floats, Ints]:
+        """Also the flat positions of the cells that are text or infinite."""
+        values = grid.numbers()
         if self._marks:
             values[np.isin(values, self._marks)] = np.nan
-        codes = grid.codes[written]
-        values[written] = self._parsed(codes, grid, roughly)[codes]
-        return values
+
+        def written(rows: slice) -> tuple[Ints, Array, Ints]:
+            part, first = np.ravel(grid.codes[rows]), rows.start * grid.shape[1]
+            at = np.flatnonzero(part > HELD)
+            return first + at, part[at], first + np.flatnonzero(np.isinf(values[rows]))
+
+        parts = zip(*in_blocks(written, *grid.shape), strict=True)
+        places, codes, infinite = map(np.concatenate, parts)
+        parsed = self._parsed(codes, grid, roughly)
+        values.put(places, parsed[codes])
+        is_wrong = np.isinf(parsed) | (self._kinds == TEXT)
+        return values, np.concatenate([places[is_wrong[codes]], infinite])
 
     @cached_property
     def _marks(self) -> list[float]:
@@ -89,12 +105,13 @@ class Numbers:
 
     def _parsed(self, codes: Array, grid: Grid, roughly: bool) -> Floats:
         """For each word, its number if it is among `codes`."""
-        used = np.zeros(len(self.words), dtype=bool)
+        values, used = np.full(len(self.words), np.nan), np.zeros(len(self.words), dtype=bool)
         used[codes] = True
         words = self.words[used & (self._kinds == NUMBER)]
+        if words.empty:
+            return values
         decimal = _decimal(words, grid, roughly) if self.decimal == "auto" else self.decimal
         mark, grouping = _MARKS[decimal]
-        values = np.full(len(self.words), np.nan)
         unusual = words[words.str.contains(r"[^\d.eE+-]|\..*\.") | (decimal == "comma")]
         if len(unusual):
             words[unusual.index] = (
@@ -108,7 +125,7 @@ class Numbers:
 
     def labels(self, grid: Grid) -> pd.Series:
         """A column that describes samples: numbers if it holds nothing else, otherwise text."""
-        text, kinds = pd.Series(grid.column(0), dtype="str"), self.kinds(grid)[:, 0]
+        text, kinds = grid.series(0), self.kinds(grid)[:, 0]
         codes = text.str.match(r"0\d|\d{16}|[<≤]=? ?\d").any()  # 007, barcodes and <40 are names
         if NUMBER in kinds and TEXT not in kinds and not codes:
             values = self.values(grid)[:, 0]
@@ -120,6 +137,8 @@ class Numbers:
 
 def _decimal(words: pd.Series, grid: Grid, roughly: bool) -> str:
     """The decimal mark that the numbers themselves prove. 1,234 alone proves nothing."""
+    if grid.mark:
+        return "comma" if grid.mark == "," else "point"
     if grid.separator != ";" and not words.str.contains(",", regex=False).any():
         return "point"
     fits = {name: _matching(words, pattern) for name, pattern in _PATTERNS.items()}

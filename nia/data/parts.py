@@ -14,7 +14,7 @@ from nia.core.errors import InputError, unknown
 from nia.core.notes import Note
 from nia.data.grid import Grid
 from nia.data.headers import DATE, matching
-from nia.data.numbers import TEXT, Decimal, Numbers
+from nia.data.numbers import Decimal, Numbers
 
 Orientation = Literal["auto", "rows", "columns"]
 _CONSTANTS = ("null", "true", "false", "inf", "nan")
@@ -62,10 +62,9 @@ class Parts:
 
 def measured(body: Grid, numbers: Numbers, names: Sequence[str]) -> Floats:
     """The values of `body`, whose columns are `names`; any other text in it is a mistake."""
-    values = numbers.values(body)
-    wrong = (numbers.kinds(body) == TEXT) | np.isinf(values)
-    if wrong.any():
-        i, j = np.argwhere(wrong)[0]
+    values, wrong = numbers.checked_values(body)
+    if len(wrong):
+        i, j = divmod(int(wrong.min()), body.shape[1])
         cell, name = body.row(i)[j], names[j]
         raise InputError(
             f"{body.place(i, j)} ({name}): '{cell}' is not a number like the others. Correct it, "
@@ -91,7 +90,7 @@ def described(grid: Grid, numbers: Numbers | None = None) -> pd.DataFrame:
     body, columns = grid.part(slice(1, None)), {}
     for j, name in enumerate(numbered(grid.row(0))):
         if (column := body.part(columns=[j])).filled.any():
-            text = pd.Series(column.column(0), dtype="str")
+            text = column.series(0)
             typed = numbers.labels(column) if numbers else text.mask(text.isin(["", "NA", "null"]))
             columns[name or f"{grid.axes[1]} {grid.columns[j]}"] = typed
     return pd.DataFrame(columns, index=range(body.shape[0]))
@@ -99,6 +98,9 @@ def described(grid: Grid, numbers: Numbers | None = None) -> pd.DataFrame:
 
 def numbered(names: Iterable[str]) -> list[str]:
     """Names in which a repeat is followed by its count: a, a #2."""
+    names = list(names)
+    if len(set(names)) == len(names):
+        return names
     taken: dict[str, int] = {}
     for name in names:
         unique = name
@@ -118,7 +120,7 @@ def made_unique(
         detail = features[column].astype("str").fillna("")
         clash = unique.duplicated(keep=False) | (unique == "")
         unique = unique.mask(clash, (unique + " " + detail).str.strip())
-    final = numbered(unique.replace("", "unnamed"))
+    final = numbered(unique.replace("", "unnamed").tolist())
     changed = tuple(new for new, old in zip(final, names, strict=True) if new != old)
     text = f"Made {len(changed)} repeated or empty feature names unique from their own columns."
     return final, (Note(text, changed),) if changed else ()
@@ -136,8 +138,8 @@ def require_named(names: Sequence[str], kind: str, grid: Grid) -> None:
 
 def require_unique(names: Sequence[str], kind: str, grid: Grid, remedy: str) -> None:
     require_named(names, kind, grid)
-    index, axis = pd.Index(names), grid.axes[0]
-    if index.has_duplicates:
+    if len(set(names)) < len(names):
+        index, axis = pd.Index(names), grid.axes[0]
         name = index[index.duplicated()][0]
         first, second = grid.rows[np.flatnonzero(index == name)[:2]]
         dated = " A spreadsheet may have turned two gene names into this date."

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nia.core.errors import InputError, listed, require
+from nia.data.unpack import unpacked
 
 
 def is_workspace(path: Path) -> bool:
@@ -31,9 +32,10 @@ def read_r(path: Path) -> dict[str, Any]:
     """
     import rdata
 
+    stored = unpacked(path)
     try:
         with warnings.catch_warnings(action="ignore"):  # about classes it has no constructor for
-            content = _converter().convert(rdata.parser.parse_file(path))
+            content = _converter().convert(rdata.parser.parse_data(stored, extension=path.suffix))
     except Exception as error:  # the parser raises whatever a damaged file leads it into
         raise InputError(f"{path} is truncated or not an R data file ({error}).") from None
     objects = {path.stem: content} if path.suffix.lower() == ".rds" else content

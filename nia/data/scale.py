@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from nia.core.arrays import Floats
+from nia.core.arrays import Floats, column_squares
 from nia.core.dataset import Dataset, Scale
 from nia.core.notes import Note
 
@@ -17,24 +17,31 @@ _DECISIVE = 2.0  # in log odds
 def guess_scale(values: Floats) -> tuple[Scale, str, bool]:
     """The scale, the reason in words, and whether it is sure. The first test that holds decides."""
     values = values[:: 1 + len(values) // _ENOUGH_ROWS]
-    x = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
+    varying = np.fmax.reduce(values) > np.fmin.reduce(values)
+    x = values if varying.all() else values[:, varying]
     if not x.size:
         return "raw", "no feature varies", True
-    mean, spread = np.nanmean(x, axis=0), np.nanstd(x, axis=0, ddof=1)
+    gaps = np.isnan(x)
+    counts, centred = len(x) - np.count_nonzero(gaps, axis=0), np.where(gaps, 0, x)
+    mean = centred.sum(axis=0) / counts
+    centred -= mean
+    centred[gaps] = 0
+    spread = np.sqrt(column_squares(centred) / (counts - 1))
     if np.median(abs(mean)) < 0.1 and np.median(abs(spread - 1)) < 0.1:
         return "standardised", "features have mean 0 and standard deviation 1", True
-    observed = np.isfinite(x).sum()
-    if (x < 0).sum() > 0.1 * observed:
+    observed, negative = counts.sum(), np.count_nonzero(x < 0)
+    if negative > 0.1 * observed:
         return "log", "over 10% of the values are negative", True
-    if (x > LARGEST_LOG).sum() > 0.01 * observed:
+    if np.count_nonzero(x > LARGEST_LOG) > 0.01 * observed:
         return "raw", f"over 1% of the values are above {LARGEST_LOG}", True
     if np.allclose(np.nansum(values, axis=1), 100, rtol=0.01):
         return "raw", "each sample sums to 100", True
-    if not (x[np.isfinite(x)] % 1).any() and not (x < 0).any():
+    if not negative and ((np.rint(x) == x) | gaps).all():
         return "raw", "all values are whole numbers", True
-    if np.median(mean[mean >= np.quantile(mean, 0.75)]) < 1 and not (x < 0).any():
+    if np.median(mean[mean >= np.quantile(mean, 0.75)]) < 1 and not negative:
         return "raw", "even the highest features are below 1", True
-    odds = _odds_of_raw(x, mean, spread)
+    skews = np.einsum("ij,ij,ij->j", centred, centred, centred) / counts / spread**3
+    odds = _odds_of_raw(len(x), mean, spread, skews) - (8 if negative > 0.005 * x.size else 0)
     if odds > _DECISIVE:
         return "raw", "features vary in proportion to their level, or are skewed to the right", True
     if odds < -_DECISIVE:
@@ -50,7 +57,7 @@ def guess_scale(values: Floats) -> tuple[Scale, str, bool]:
     )
 
 
-def _odds_of_raw(x: Floats, mean: Floats, spread: Floats) -> float:
+def _odds_of_raw(n: int, mean: Floats, spread: Floats, skews: Floats) -> float:
     """Log odds. A level's spread grows with its mean, and its skew is about three times its
     coefficient of variation. Logs have neither.
     """
@@ -59,15 +66,15 @@ def _odds_of_raw(x: Floats, mean: Floats, spread: Floats) -> float:
     if not len(top):
         return -np.inf
     level, variation = np.log(mean[top]), np.median(spread[top] / mean[top])
-    skew = np.median(np.nanmean(((x[:, top] - mean[top]) / spread[top]) ** 3, axis=0))
-    odds = _favouring(min(2.2 * variation, 2), skew, 0.04 + 9 / len(x) / min(len(top), 10))
+    skew = np.median(skews[top])
+    odds = _favouring(min(2.2 * variation, 2), skew, 0.04 + 9 / n / min(len(top), 10))
     if (reach := len(top) * level.var()) > 0:
         slope = (level - level.mean()) @ np.log(spread[top]) / reach
         scatter = max(0.1, float(np.var(np.log(spread[top]) - slope * level)))
         odds += _favouring(0.9, slope, 0.03 + scatter / reach)
     if variation < 0.25 and np.median(mean) > 3:  # as logged intensities are
         odds -= 5 if np.median(mean) > 8 and variation < 0.12 else 2.5
-    return odds - 8 if (x < 0).mean() > 0.005 else odds
+    return odds
 
 
 def _favouring(expected: float, found: float, variance: float) -> float:

@@ -10,9 +10,11 @@ import numpy as np
 import pandas as pd
 
 from nia.core.arguments import checked
+from nia.core.arrays import Bools
 from nia.core.dataset import Dataset, SampleColumn, Scale
 from nia.core.errors import listed, require, unknown
 from nia.core.notes import Note
+from nia.core.parallel import in_blocks
 from nia.data.annotations import with_known_annotations, with_known_labels
 from nia.data.cells import AnnData, File
 from nia.data.headers import COUNT_SUMMARY, DATE, matching
@@ -91,7 +93,7 @@ def load_table(
     `sample_columns` and `subject` describe samples: they must exist, in the table or in
     `metadata`, and never become features.
     """
-    file, notes = File.at(path, typed=decimal != "comma"), []
+    file, notes = File.at(path, {"point": ".", "comma": ",", "auto": ".,"}[decimal]), []
     sample_sheet = None
     if metadata is not None or metadata_sheet:
         sample_sheet = (file if metadata is None else File.at(metadata)).table(metadata_sheet)
@@ -160,7 +162,7 @@ def _dataset(parts: Parts, name: str) -> Dataset:
         features=_impersonal(parts.features, ids).reindex(range(len(names))).set_axis(names),
         notes=parts.notes,
     )
-    if (below := parts.numbers.censored(body).sum(axis=0)).any():
+    if (below := parts.numbers.censored(body)).any():
         data = replace(data, features=data.features.assign(below_limit=below))
     if (summaries := matching(parts.names, COUNT_SUMMARY)).any():
         text = f"Left out the counter's summaries: {listed(names[summaries])}."
@@ -184,9 +186,16 @@ def _impersonal(features: pd.DataFrame, ids: pd.Index) -> pd.DataFrame:
 
 def _remarks(data: Dataset) -> Iterator[Note]:
     names = data.values.columns
-    if (gaps := np.isnan(data.values.to_numpy())).any():
-        gappy = tuple(names[gaps.any(axis=0)])
-        text = f"{gaps.sum():,} values ({gaps.mean():.1%}) are missing, in {len(gappy):,} features."
+    x = data.values.to_numpy()
+
+    def gaps(rows: slice) -> tuple[int, Bools]:
+        missing = np.isnan(x[rows])
+        return int(np.count_nonzero(missing)), missing.any(axis=0)
+
+    counts, columns = zip(*in_blocks(gaps, *x.shape), strict=True)
+    if count := sum(counts):
+        gappy, share = tuple(names[np.any(columns, axis=0)].tolist()), count / x.size
+        text = f"{count:,} values ({share:.1%}) are missing, in {len(gappy):,} features."
         yield Note(text, gappy)
     if dates := tuple(names[matching(data.names, DATE)]):
         text = (

@@ -16,7 +16,8 @@ from nia.findings.levels import Levels, tested_q
 from nia.findings.modules import Modules
 from nia.findings.regression import effects
 from nia.infer.adjust import unexplained
-from nia.infer.correlation import centred_ranks, cosine
+from nia.infer.correlation import centred_ranks
+from nia.infer.moments import cosine
 from nia.preprocess.edits import indicators
 
 _MOST_LEVELS = 20

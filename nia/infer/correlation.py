@@ -5,49 +5,40 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from nia.core.arrays import Floats, Ints, standardise, to_pairs
+from nia.core.arrays import Floats, Ints, to_pairs
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.notes import Note
+from nia.core.parallel import in_blocks
 from nia.core.ranks import median
-from nia.infer.method import Fit, Method, Refit
+from nia.infer.method import Fit, Linear, Method
+from nia.infer.moments import Subsets, cosine
 from nia.infer.samples import Samples
-
-
-def cosine(columns: Floats) -> Floats:
-    """Cosine between columns; 0 for a column of zeros."""
-    return scale_gram(columns.T @ columns)
-
-
-@kernel
-def scale_gram(gram: Floats) -> Floats:
-    """g_ij / sqrt(g_ii g_jj), in place."""
-    squares = np.diag(gram)
-    inverse = np.where(squares > 0, 1 / np.sqrt(squares), 0.0)
-    for i in range(len(gram)):
-        for j in range(len(gram)):
-            gram[i, j] = min(1.0, max(-1.0, gram[i, j] * (inverse[i] * inverse[j])))
-    return gram
+from nia.infer.tails import tabulated
 
 
 def centred_ranks(x: Floats) -> Floats:
     """Average ranks minus their mean. These are exact halves, so equal correlations tie exactly."""
-    columns = np.ascontiguousarray(x.T)
-    return _ranks_from(columns, np.argsort(columns, axis=1))
+    ranks = np.empty(x.shape[::-1])
+
+    def rank(block: slice) -> None:
+        columns = np.array(x[:, block].T, np.float64, order="C")
+        _rank(columns, np.argsort(columns, axis=1), ranks[block])
+
+    in_blocks(rank, *ranks.shape)
+    return ranks.T
 
 
 @kernel
-def _ranks_from(columns: Floats, orders: Ints) -> Floats:
+def _rank(columns: Floats, orders: Ints, ranks: Floats) -> None:
     p, n = columns.shape
-    ranks = np.empty((n, p))
     for j in range(p):
         column, order, start = columns[j], orders[j], 0
         for end in range(1, n + 1):
             if end == n or column[order[end]] != column[order[start]]:
                 for k in range(start, end):
-                    ranks[order[k], j] = (start + end - n) / 2
+                    ranks[j, order[k]] = (start + end - n) / 2
                 start = end
-    return ranks
 
 
 def require_freedom(df: int) -> None:
@@ -65,33 +56,7 @@ def order_floor(n: int) -> float:
 def t_test(r: Floats, df: int) -> Floats:
     """Two-sided p-values of correlations, from r² ~ Beta(1/2, df/2) under the null."""
     require_freedom(df)
-    p: Floats = special.betainc(df / 2, 0.5, (1 - r) * (1 + r))
-    return p
-
-
-@kernel
-def _other_rows(x: Floats, rows: Ints) -> Floats:
-    left_out = np.ones(len(x), np.bool_)
-    left_out[rows] = False
-    others = np.empty((left_out.sum(), x.shape[1]))
-    for i, row in enumerate(np.flatnonzero(left_out)):
-        for j in range(x.shape[1]):
-            others[i, j] = x[row, j]
-    return others
-
-
-@kernel
-def _correlations_without(whole: Floats, part: Floats) -> tuple[Floats, bool]:
-    """From sums of products whose last column is 1s. Inaccurate if `part` held all the variance."""
-    p = len(whole) - 1
-    sums = whole[p] - part[p]
-    scaled = sums / np.sqrt(sums[p])
-    gram = np.empty((p, p))
-    for i in range(p):
-        for j in range(p):
-            gram[i, j] = whole[i, j] - part[i, j] - scaled[i] * scaled[j]
-    is_accurate = np.diag(gram).min() > 1e-3 * whole[p, p]
-    return scale_gram(gram), is_accurate
+    return tabulated(lambda r: special.betainc(df / 2, 0.5, (1 - r) * (1 + r)), r, df)
 
 
 class Correlation(Method):
@@ -109,27 +74,18 @@ class Correlation(Method):
 
 
 @dataclass(frozen=True)
-class Pearson(Correlation):
+class Pearson(Correlation, Linear):
     name = "pearson"
 
     def transform(self, x: Floats) -> Floats:
         centred: Floats = x - x.mean(axis=0)
         return centred
 
-    def refitter(self, samples: Samples) -> Refit:
-        """A large subset's sums of products are the whole table's, less those of the other rows."""
-        z = np.column_stack([standardise(samples.x), np.ones(samples.n)])
-        whole, anew = z.T @ z, super().refitter(samples)
+    def uses_sums(self, n: int, p: int) -> bool:
+        return True
 
-        def refit(rows: Ints, rng: np.random.Generator) -> Floats:
-            others = _other_rows(z, rows)
-            if len(others) + len(rows) == len(z) and len(others) < len(rows):
-                r, is_accurate = _correlations_without(whole, others.T @ others)
-                if is_accurate:
-                    return r
-            return anew(rows, rng)
-
-        return refit
+    def of_sums(self, subsets: Subsets, rows: Ints, sums: Floats, lost_df: int) -> Floats:
+        return subsets.correlations(rows, sums)
 
     def describe(self) -> Note:
         return Note(method="Pairs of features were scored by their absolute Pearson correlation.")

@@ -1,18 +1,19 @@
 """Direct associations, with p-values that hold at any number of samples and features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
-from nia.core.arrays import Floats, Ints, pair_ends, standardise, to_matrix
+from nia.core.arrays import Floats, Ints, pair_ends, to_matrix
 from nia.core.discoveries import discoveries
 from nia.core.notes import Note
+from nia.core.parallel import in_blocks, in_tiles
 from nia.infer.correlation import order_floor, require_freedom
 from nia.infer.genenet import shrinkage, shrunk_partial_correlations
-from nia.infer.method import Fit, Method
+from nia.infer.method import Fit, Linear
+from nia.infer.moments import Moments, Subsets
 from nia.infer.nodewise import Regressions, entry_threshold, second_look
-from nia.infer.pcor import partial_correlations
 from nia.infer.samples import Samples
 
 _LEAST_SHRINKAGE = 0.3  # real cohorts rank their reactions best with more than GeneNet takes
@@ -23,13 +24,12 @@ _HOPELESS = 1.5  # a second look would not lift such a z-score past any cutoff
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class _DirectFit(Fit):
-    x: Floats
-    r: Floats
+    moments: Moments
     regressions: Regressions
 
 
 @dataclass(frozen=True)
-class Direct(Method):
+class Direct(Linear):
     """Each pair given the neighbours of either end, which stepwise regression finds.
 
     A feature is independent of all others once its neighbours are known, so the test needs no
@@ -47,47 +47,40 @@ class Direct(Method):
         return False  # a repeated row would count as evidence twice
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
-        x = standardise(samples.x)
-        r = x.T @ x / (samples.n - 1)
-        n = samples.n - samples.lost_df
-        regressions = Regressions.stepwise(r, n, entry_threshold(samples.p))
-        sparse = regressions.partial + regressions.partial.T
-        sparse /= 2
-        weights = _shrunk(x, r)
-        np.fill_diagonal(weights, 0)
-        # Shrinkage is undone on average; tanh keeps the result a correlation without making ties.
-        weights *= np.sqrt(np.vdot(sparse, sparse) / max(np.vdot(weights, weights), 1e-300))
-        np.tanh(weights, out=weights)
-        # Shrinkage can turn a neighbour's sign, which must stay that of the test.
-        i, j = np.nonzero(regressions.chosen)
-        turned = weights[i, j] * sparse[i, j] < 0
-        weights[i[turned], j[turned]] = weights[j[turned], i[turned]] = 0
-        weights += sparse
-        weights /= 2
-        return _DirectFit(weights, x=x, r=r, regressions=regressions)
+        moments = Moments.of(samples.x)
+        weights, regressions = _weights(moments, samples.lost_df)
+        return _DirectFit(weights, moments=moments, regressions=regressions)
+
+    def of_sums(self, subsets: Subsets, rows: Ints, sums: Floats, lost_df: int) -> Floats:
+        return _weights(subsets.moments(rows, sums), lost_df)[0]
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         """Each pair's z-score, lowered for every other thing that could explain it."""
-        assert isinstance(fit, _DirectFit)
-        n, chosen = samples.n - samples.lost_df, fit.regressions.chosen
+        assert isinstance(fit, _DirectFit) and fit.moments.z is not None
+        n, regressions = samples.n - samples.lost_df, fit.regressions
         require_freedom(n - 2)
-        z = fit.regressions.z_scores(n)
-        sign = np.sign(z)
-        # Neighbours too weak to be found still move all pairs a little.
-        size = _beyond_the_bulk(z, entry_threshold(samples.p))
+        z = regressions.z_scores(n)
         # A neighbour chosen by chance flatters the fit, so test again given only the certain ones.
         sure = discoveries(_two_sided(np.abs(z)), _CERTAIN)
-        certain = Regressions.on(fit.r, chosen & to_matrix(sure))
-        size = np.minimum(size, sign * certain.z_scores(n))
-        size[sign < 0] -= samples.opposition * np.sqrt(n)
+        certain = replace(regressions, chosen=regressions.chosen & to_matrix(sure))
+        size, sign = certain.z_scores(n), np.sign(z).astype(np.int8)
+        # Neighbours too weak to be found still move all pairs a little.
+        shift, spread = _bulk(z, entry_threshold(samples.p))
+
+        def lower(some: slice) -> None:
+            beyond = (np.abs(z[some]) - abs(shift) * (sign[some] * shift > 0)) / spread
+            size[some] = np.minimum(beyond, sign[some] * size[some])
+            size[some] -= (sign[some] < 0) * (samples.opposition * np.sqrt(n))
+
+        in_blocks(lower, len(z), 4)
         if samples.imputed is not None:
             pairs = _best(size, samples.p + 2 * int(sure.sum()))
             ends = pair_ends(pairs, samples.p)
-            moves = second_look(fit.x, fit.r, samples.imputed, fit.regressions, ends, n)
-            size[pairs] += sign[pairs] * moves
+            size[pairs] += sign[pairs] * second_look(
+                fit.moments.z, samples.imputed, regressions, ends, n
+            )
         size *= 1 - _FEW / n
-        p: Floats = np.clip(_two_sided(size), order_floor(n), 1)
-        return p
+        return np.clip(_two_sided(size), order_floor(n), 1, out=size)
 
     def describe(self) -> Note:
         return Note(
@@ -105,32 +98,48 @@ def _best(size: Floats, most: int) -> Ints:
 
 
 def _two_sided(size: Floats) -> Floats:
-    p: Floats = special.erfc(size / np.sqrt(2))
-    return p
+    """In place."""
+    in_blocks(lambda some: special.erfc(size[some] / np.sqrt(2), out=size[some]), len(size), 4)
+    return size
 
 
-def _shrunk(x: Floats, r: Floats) -> Floats:
-    """Partial correlations of (1 - λ) R + λ I. A wide table inverts only samples x samples."""
-    n, p = x.shape
-    intensity = float(np.clip(shrinkage(x, r), _LEAST_SHRINKAGE, 0.99))
-    if p <= 2 * n:
-        return shrunk_partial_correlations(r, intensity)
-    inner = x @ x.T + (n - 1) * intensity / (1 - intensity) * np.eye(n)
-    half = linalg.solve_triangular(linalg.cholesky(inner, lower=True), x, lower=True)
-    precision = -(half.T @ half)
-    precision[np.diag_indices(p)] += 1
-    return partial_correlations(precision)
+def _weights(moments: Moments, lost_df: int) -> tuple[Floats, Regressions]:
+    """The mean of the two ends' partial correlations, averaged with the shrunk one."""
+    r, p = moments.correlations(), moments.p
+    regressions, sparse = Regressions.stepwise(r, moments.n - lost_df, entry_threshold(p))
+    intensity = min(max(shrinkage(moments), _LEAST_SHRINKAGE), 0.99)
+    weights = shrunk_partial_correlations(moments, intensity)
+    np.fill_diagonal(weights, 0)
+
+    def average(rows: slice, columns: slice) -> float:
+        tile = sparse[rows, columns] = (sparse[rows, columns] + sparse[columns, rows].T) / 2
+        return float(np.vdot(tile, tile)) * (1 if rows == columns else 2)
+
+    # Shrinkage is undone on average; tanh keeps the result a correlation without making ties.
+    scale = np.sqrt(sum(in_tiles(average, p)) / max(np.vdot(weights, weights), 1e-300))
+
+    def combine(rows: slice, columns: slice) -> None:
+        tile, own = np.tanh(scale * weights[rows, columns]), sparse[rows, columns]
+        # Shrinkage can turn a neighbour's sign, which must stay that of the test.
+        joined = regressions.chosen[rows, columns] | regressions.chosen[columns, rows].T
+        tile[joined & (tile * own < 0)] = 0
+        tile += own
+        tile /= 2
+        weights[rows, columns] = tile
+        if rows != columns:
+            weights[columns, rows] = tile.T
+
+    in_tiles(combine, p)
+    return weights, regressions
 
 
-def _beyond_the_bulk(z: Floats, threshold: float) -> Floats:
-    """|z|, less the shift and the excess spread that the pairs without an edge clearly show."""
-    bulk = z[np.abs(z) < threshold]
+def _bulk(z: Floats, threshold: float) -> tuple[float, float]:
+    """The shift and the excess spread that the pairs without an edge clearly show."""
+    bulk = z[(z > -threshold) & (z < threshold)]
     if len(bulk) < 3:
-        return np.abs(z)
+        return 0.0, 1.0
     bulk = bulk[:: 1 + len(bulk) // 200_000]
     centre = float(np.median(bulk))
     shift = centre * max(0.0, 1 - 1 / (len(bulk) * centre**2 + 1e-12))
     spread = np.median(np.abs(bulk - centre)) / 0.6745 * (1 - 2.3 / np.sqrt(len(bulk)))
-    # Squared, as what widens the middle of the null widens its tails more.
-    size: Floats = (np.abs(z) - np.where(z * shift > 0, abs(shift), 0)) / max(1.0, spread) ** 2
-    return size
+    return shift, max(1.0, spread) ** 2  # what widens the middle of the null widens its tails more

@@ -12,6 +12,7 @@ import scipy
 from scipy import special
 
 from nia.core.arrays import Floats
+from nia.infer.tails import tabulated
 
 _LOG_SHAPES = (0.0, 60.0)  # where log((κ-1)/2) is sought; heavy shrinkage makes κ enormous
 
@@ -26,7 +27,7 @@ class EmpiricalNull:
         """Maximum likelihood on the coefficients that a rough first fit takes to be null."""
         size = np.sort(np.abs(r))
         point = _censoring_point(size, cls._from_quartiles(r))
-        mean_log = np.log1p(-(size[size <= point] ** 2)).mean()
+        mean_log = np.log1p(-(size[: np.searchsorted(size, point, "right")] ** 2)).mean()
 
         def misfit(log_shape: float) -> float:
             shape = np.exp(log_shape)
@@ -43,8 +44,8 @@ class EmpiricalNull:
         return cls(1 + 2 * float(shape))
 
     def p_values(self, r: Floats) -> Floats:
-        p: Floats = special.betaincc(0.5, (self.kappa - 1) / 2, r * r)
-        return p
+        df = self.kappa - 1
+        return tabulated(lambda r: special.betaincc(0.5, df / 2, r * r), r, df)
 
     def size_at(self, p_values: Floats) -> Floats:
         """The inverse of `p_values`."""

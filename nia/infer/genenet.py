@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nia.core.arrays import Floats, n_pairs, standardise, to_pairs
+from nia.core.arrays import Floats, Ints, column_squares, n_pairs, to_pairs
 from nia.core.notes import Note
 from nia.infer.correlation import require_freedom
 from nia.infer.empirical_null import EmpiricalNull
-from nia.infer.method import Fit, Method
+from nia.infer.method import Fit, Linear
+from nia.infer.moments import Moments, Subsets, is_wide, products
 from nia.infer.pcor import invert, partial_correlations
 from nia.infer.samples import Samples
 
+_HARDLY_ANY = 1e-6  # with less shrinkage, the centred samples leave their own matrix singular
 _FITTED_FROM = 200  # pairs; with fewer the fitted null is unreliable
 _PERMUTATIONS = 1000  # so the smallest p is a tenth of Bonferroni's threshold at 0.01
 _CAVEAT = (
@@ -20,23 +22,25 @@ _CAVEAT = (
 )
 
 
-def shrinkage(z: Floats, r: Floats) -> float:
-    """λ = Σ var(r_ij) / Σ r_ij² over i ≠ j, for standardised `z` with correlations `r`.
-
-    var(r_ij) = n / (n-1)³ Σ_k (z_ki z_kj - mean)², summed here without a second p x p matrix.
-    """
-    n, p = z.shape
-    squares = z * z
-    products = float((squares.sum(axis=1) ** 2).sum() - np.vdot(squares, squares))
-    signal = float(np.vdot(r, r)) - p
-    noise = n / (n - 1) ** 3 * (products - (n - 1) ** 2 / n * signal)
+def shrinkage(moments: Moments) -> float:
+    """λ = Σ var(r_ij) / Σ r_ij² over i ≠ j. var(r_ij) = n / (n-1)³ Σ_k (z_ki z_kj - mean)²."""
+    n, gram = moments.n, moments.gram
+    signal = float(np.vdot(gram, gram) - gram.trace())  # both grams have one norm and one trace
+    noise = n / (n - 1) ** 3 * (moments.fourth - (n - 1) ** 2 / n * signal)
     return min(1.0, max(0.0, noise / signal)) if signal > 0 else 1.0
 
 
-def shrunk_partial_correlations(r: Floats, intensity: float) -> Floats:
-    shrunk = (1 - intensity) * r
-    np.fill_diagonal(shrunk, 1 + 1e-12)  # λ is 0 for perfectly correlated features
-    return partial_correlations(invert(shrunk))
+def shrunk_partial_correlations(moments: Moments, intensity: float) -> Floats:
+    """Those of (1 - λ) R + λ I. A wide table inverts only samples x samples (Woodbury)."""
+    n, z = moments.n, moments.z
+    if z is None or not is_wide(n, moments.p) or not _HARDLY_ANY < intensity < 1:
+        shrunk = (1 - intensity) * moments.correlations()
+        np.fill_diagonal(shrunk, 1 + 1e-12)  # λ is 0 for perfectly correlated features
+        return partial_correlations(invert(shrunk))
+    inner = (n - 1) * (moments.gram + intensity / (1 - intensity) * np.eye(n))
+    half = np.linalg.inv(np.linalg.cholesky(inner)) @ z
+    half /= np.sqrt(1 - column_squares(half))
+    return products(half)
 
 
 def permutation_p_values(
@@ -50,14 +54,14 @@ def permutation_p_values(
     require_freedom(rows - 2)
     null = np.empty((_PERMUTATIONS, n_pairs(samples.p)))
     for coefficients in null:
-        z = standardise(rng.permuted(samples.x, axis=0)[:rows])
-        coefficients[:] = to_pairs(shrunk_partial_correlations(z.T @ z / (rows - 1), intensity))
+        moments = Moments.of(rng.permuted(samples.x, axis=0)[:rows])
+        coefficients[:] = to_pairs(shrunk_partial_correlations(moments, intensity))
     smaller = np.searchsorted(np.sort(np.abs(null), axis=None), size * (1 - 1e-9))  # ties count
     return 1 - smaller / (null.size + 1)
 
 
 @dataclass(frozen=True)
-class GeneNet(Method):
+class GeneNet(Linear):
     """Partial correlations of (1 - λ) R + λ I (Schäfer and Strimmer 2005). Works for n < p."""
 
     name = "genenet"
@@ -65,14 +69,17 @@ class GeneNet(Method):
     has_p_values = True
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
-        z = standardise(samples.x)
-        r = z.T @ z / (samples.n - 1)
-        intensity = shrinkage(z, r)
-        fit = Fit(shrunk_partial_correlations(r, intensity), {"lambda": intensity})
+        moments = Moments.of(samples.x)
+        intensity = shrinkage(moments)
+        fit = Fit(shrunk_partial_correlations(moments, intensity), {"lambda": intensity})
         if intensity == 1:
             text = "GeneNet's shrinkage is 1: the data look like noise, so the network is empty."
             fit.notes.append(Note(text, warning=True))
         return fit
+
+    def of_sums(self, subsets: Subsets, rows: Ints, sums: Floats, lost_df: int) -> Floats:
+        moments = subsets.moments(rows, sums)
+        return shrunk_partial_correlations(moments, shrinkage(moments))
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         r, intensity = to_pairs(fit.matrix), fit.details["lambda"]

@@ -27,7 +27,7 @@ _ONE = np.uint64(1)
 def importances(x: Floats, trees: int, rng: np.random.Generator) -> Floats:
     """[target, predictor]: the mean reduction in the standardised target's variance per tree."""
     n, p = x.shape
-    rank = centred_ranks(x).astype(np.float32)
+    rank = centred_ranks(x).astype(np.float32, order="C")
     order = np.argsort(rank.T, axis=1, kind="stable").astype(np.uint32, order="C")
     place = np.argsort(order, axis=1).astype(np.uint32)
     # Rounding to single precision absorbs the last-bit effects of a change of units.

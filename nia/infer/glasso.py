@@ -15,8 +15,9 @@ from nia.core.arrays import Floats, Ints, n_pairs
 from nia.core.errors import require
 from nia.core.jit import kernel
 from nia.core.notes import Note
-from nia.infer.correlation import cosine, t_test
+from nia.infer.correlation import t_test
 from nia.infer.method import Fit, Method
+from nia.infer.moments import cosine
 from nia.infer.pcor import partial_correlations
 from nia.infer.samples import Samples
 

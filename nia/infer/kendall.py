@@ -9,8 +9,8 @@ from nia.core.arrays import Array, Floats, Ints, to_pairs
 from nia.core.jit import kernel
 from nia.core.notes import Note
 from nia.infer import lanes
-from nia.infer.correlation import scale_gram
 from nia.infer.method import Fit, Method
+from nia.infer.moments import scale_gram
 from nia.infer.samples import Samples
 
 _EXACT_UP_TO = 33  # samples, as in SciPy

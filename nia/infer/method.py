@@ -10,6 +10,7 @@ import numpy as np
 from nia.core.arrays import Floats, Ints, varies
 from nia.core.errors import NotApplicable, require
 from nia.core.notes import Note
+from nia.infer.moments import Subsets, is_wide
 from nia.infer.samples import Samples
 
 DRAFT_REPEATS = 20  # trees or resamples in a method's draft
@@ -76,6 +77,30 @@ class Method:
     def describe(self) -> Note:
         """What was run, for a methods paragraph."""
         return Note(method=f"Pairs of features were scored with {type(self).__name__}.")
+
+
+class Linear(Method):
+    """A NIA that needs only moments of its rows, so that resamples can share their sums."""
+
+    def uses_sums(self, n: int, p: int) -> bool:
+        """For subsets of n rows. Wide ones are quicker through samples x samples."""
+        return not is_wide(n, p)
+
+    def of_sums(self, subsets: Subsets, rows: Ints, sums: Floats, lost_df: int) -> Floats:
+        raise NotImplementedError
+
+    def refitter(self, samples: Samples) -> Refit:
+        anew = super().refitter(samples)
+        if not self.uses_sums(samples.n, samples.p):
+            return anew
+        subsets = Subsets(samples.x)
+
+        def refit(rows: Ints, rng: np.random.Generator) -> Floats:
+            if not self.uses_sums(len(rows), samples.p):
+                return anew(rows, rng)
+            return self.of_sums(subsets, rows, subsets.sums(rows), samples.lost_df)
+
+        return refit
 
 
 @dataclass(frozen=True)

@@ -5,60 +5,77 @@ neighbours costs k² p, whatever the number of samples.
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from nia.core.arrays import Array, Bools, Floats, Ints
+from nia.core.arrays import Array, Bools, Floats, Ints, n_pairs
 from nia.core.dataset import UNKNOWN
 from nia.core.jit import kernel
-from nia.core.parallel import parallel_map
+from nia.core.parallel import TILE, in_blocks, in_tiles, parallel_map
 
 MOST_NEIGHBOURS = 150
 _RIDGE = 1e-7  # keeps a copy of a feature from leaving no variance at all
 _ROUNDS = 3  # of adding and then dropping
-_BLOCK = 256  # features for one thread at a time
 _MOST_GIVEN, _MOST_BETWEEN = 12, 3  # in a second look
+# Room for one regression: its columns, its neighbours' places there, `factor`, `left` and `own`.
+Work = tuple[Ints, Ints, Floats, Floats, Floats]
 
 
 @dataclass(frozen=True, eq=False)
 class Regressions:
-    """Row i holds what feature i sees."""
+    """Only the neighbours are kept. All else is cheap to work out again, a tile at a time."""
 
-    chosen: Bools  # its neighbours
-    partial: Array  # its partial correlation with each other feature, given its other neighbours
-    slopes: Array  # its regression on its neighbours
-    ratios: Array  # its standard deviation over each other feature's, given its other neighbours
+    r: Floats
+    chosen: Bools  # row i holds feature i's neighbours
 
     @classmethod
-    def stepwise(cls, r: Floats, n: int, threshold: float) -> Self:
-        """Neighbours are added while one reaches the z-score `threshold`, and dropped below it."""
-        return cls._fit(r, np.zeros(r.shape, dtype=bool), n, threshold, _ROUNDS)
+    def stepwise(cls, r: Floats, n: int, threshold: float) -> tuple[Self, Floats]:
+        """Neighbours are added while one reaches the z-score `threshold`, and dropped below it.
 
-    @classmethod
-    def on(cls, r: Floats, chosen: Bools) -> Self:
-        return cls._fit(r, chosen.copy(), 3 * MOST_NEIGHBOURS, 0.0, 0)
-
-    @classmethod
-    def _fit(cls, r: Floats, chosen: Bools, n: int, threshold: float, rounds: int) -> Self:
+        Also returns each feature's partial correlations, each given its other neighbours.
+        """
         p = len(r)
-        fit = cls(chosen, np.zeros((p, p)), *np.zeros((2, p, p), dtype=np.float32))
+        chosen, partial, variances = np.zeros((p, p), bool), np.empty((p, p)), r.diagonal().copy()
 
         def block(start: int) -> None:
-            rows = start, min(start + _BLOCK, p)
-            _regress(r, *rows, n, threshold, rounds, chosen, fit.partial, fit.slopes, fit.ratios)
+            _select(r, variances, start, min(start + TILE, p), n, threshold, chosen, partial)
 
-        list(parallel_map(block, range(0, p, _BLOCK)))
-        return fit
+        list(parallel_map(block, range(0, p, TILE)))
+        return cls(r, chosen), partial
+
+    def slopes(self) -> Floats:
+        """Row i is feature i's regression on its neighbours."""
+        return _slopes(self.r, *self._lists())
 
     def z_scores(self, n: int) -> Floats:
         """For each pair, the sum of its two ends' z-scores, scaled to variance 1 under the null.
 
-        The two correlate by the product of the ends' `ratios`: the more the neighbours explain,
-        the more the second end adds.
+        The two correlate by the product of the ends' ratios of standard deviations: the more the
+        neighbours explain, the more the second end adds.
         """
-        z: Floats = _joint_z(self.partial, self.ratios, self.chosen, n)
+        p, (variances, starts, neighbours) = len(self.r), self._lists()
+        z, free = np.empty(n_pairs(p)), n - 2 - np.diff(starts)
+
+        def one_end(rows: slice, columns: slice) -> tuple[Floats, Floats]:
+            bounds = rows.start, rows.stop, columns.start, columns.stop
+            partial, ratios = _seen(self.r, variances, starts, neighbours, *bounds)
+            return z_score(partial, free[rows, None] + self.chosen[rows, columns]), ratios
+
+        def tile(rows: slice, columns: slice) -> None:
+            first, ratios = one_end(rows, columns)
+            second, others = (first, ratios) if rows == columns else one_end(columns, rows)
+            joint = (first + second.T) * _joint_scale(ratios * others.T, n)
+            _as_pairs(joint, rows.start, columns.start, p, z)
+
+        in_tiles(tile, p)
         return z
+
+    def _lists(self) -> tuple[Floats, Ints, Ints]:
+        """The variances; where each feature's neighbours start in one list; and that list."""
+        p = len(self.r)
+        features, neighbours = np.divmod(np.flatnonzero(self.chosen), p)
+        return self.r.diagonal().copy(), np.searchsorted(features, np.arange(p + 1)), neighbours
 
 
 def entry_threshold(p: int) -> float:
@@ -66,60 +83,69 @@ def entry_threshold(p: int) -> float:
     return max(1.8, float(np.sqrt(2 * np.log(p))) + 0.1)
 
 
-@kernel
-def _z_score(r: float, df: int) -> float:
-    """Of a correlation on df degrees of freedom; never above the t-test's (Wallace 1959)."""
-    size: float = np.sqrt(-max(df - 0.5, 0.0) * np.log(max(1 - r * r, _RIDGE)))
-    return size if r > 0 else -size
+def z_score(r: Any, df: Any) -> Any:
+    """Of correlations on df degrees of freedom; never above the t-test's (Wallace 1959)."""
+    squared = np.maximum(df - 0.5, 0.0) * -np.log(np.maximum(1 - r * r, _RIDGE))
+    return np.copysign(np.sqrt(squared), r)
 
 
-@kernel
-def _joint_scale(alike: float, n: int) -> float:
+def _joint_scale(alike: Any, n: int) -> Any:
     """Wrongly chosen neighbours make the two ends look less alike than they are, hence the root."""
-    scale: float = 1 / np.sqrt(2 + 2 * min(1.0, alike) ** min(0.6, 0.8 * n / (n + 40)))
-    return scale
+    return 1 / np.sqrt(2 + 2 * np.minimum(1.0, alike) ** min(0.6, 0.8 * n / (n + 40)))
+
+
+_one_z_score, _one_joint_scale = kernel(z_score), kernel(_joint_scale)
 
 
 @kernel
-def _joint_z(partial: Floats, ratios: Array, chosen: Bools, n: int) -> Floats:
-    p = len(partial)
-    z = np.zeros(p * (p - 1) // 2)
-    for i in range(p):
-        df = n - 2 - chosen[i].sum()
-        for j in range(p):
-            if i != j:
-                low, high = min(i, j), max(i, j)
-                at = low * (2 * p - low - 1) // 2 + high - low - 1
-                scale = _joint_scale(float(ratios[i, j] * ratios[j, i]), n)
-                z[at] += _z_score(partial[i, j], df + chosen[i, j]) * scale
-    return z
+def _as_pairs(tile: Floats, top: int, left: int, p: int, pairs: Floats) -> None:
+    """Copy the part of a tile that lies above the diagonal into a pair vector."""
+    for a in range(len(tile)):
+        i = top + a
+        first = max(0, i + 1 - left)
+        source, target = tile[a, first:], pairs[i * (2 * p - i - 3) // 2 + left + first - 1 :]
+        for b in range(len(source)):
+            target[b] = source[b]
 
 
 @kernel
 def _condition(
-    r: Floats, i: int, given: Ints, start: int, k: int, factor: Floats, left: Floats
+    r: Floats,
+    variances: Floats,
+    columns: Ints,
+    i: int,
+    given: Ints,
+    start: int,
+    k: int,
+    factor: Floats,
+    left: Floats,
 ) -> None:
-    """Condition on given[start:k]. `left` holds each covariance with i, and each variance."""
-    p = len(r)
+    """Condition on given[start:k]. `left` holds each column's covariance with i, and its variance.
+
+    `i` and `given` are positions in `columns`, which are the features to be looked at.
+    """
+    width, with_i, own = len(columns), left[0], left[1]
     if start == 0:
-        for j in range(p):
-            left[0, j], left[1, j] = r[i, j], r[j, j] + _RIDGE
-        left[0, i] += _RIDGE
+        source = r[columns[i]]
+        for j in range(width):
+            column = np.uint64(columns[j])  # unsigned, which spares numba a check on each index
+            with_i[j], own[j] = source[column], variances[column] + _RIDGE
+        with_i[i] += _RIDGE
     for a in range(start, k):
-        new, row = given[a], factor[a]
-        for j in range(p):
-            row[j] = r[new, j]
+        new, row, source = given[a], factor[a], r[columns[given[a]]]
+        for j in range(width):
+            row[j] = source[np.uint64(columns[j])]
         row[new] += _RIDGE
         for b in range(a):
-            share = factor[b, new]
-            for j in range(p):
-                row[j] -= share * factor[b, j]
-        scale = 1 / np.sqrt(max(left[1, new], _RIDGE))
-        share = left[0, new] * scale
-        for j in range(p):
+            earlier, share = factor[b], factor[b, new]
+            for j in range(width):
+                row[j] -= share * earlier[j]
+        scale = 1 / np.sqrt(max(own[new], _RIDGE))
+        share = with_i[new] * scale
+        for j in range(width):
             row[j] *= scale
-            left[0, j] -= share * row[j]
-            left[1, j] -= row[j] * row[j]
+            with_i[j] -= share * row[j]
+            own[j] -= row[j] * row[j]
 
 
 @kernel
@@ -143,77 +169,156 @@ def _within(i: int, given: Ints, k: int, factor: Floats, rest: float, own: Float
 
 
 @kernel
-def _regress(
+def _report(
+    i: int, given: Ints, k: int, factor: Floats, left: Floats, width: int, own: Floats
+) -> None:
+    """Turn `left` into partial correlations with i and ratios, each given the other neighbours."""
+    with_i, variances, rest = left[0], left[1], left[1, i]
+    _within(i, given, k, factor, rest, own)
+    for j in range(width):
+        ratio = np.sqrt(rest / max(variances[j], _RIDGE))
+        with_i[j], variances[j] = with_i[j] * (ratio / rest), ratio
+    with_i[i] = 0.0
+    for a in range(k):
+        with_i[given[a]], variances[given[a]] = own[1, a], own[2, a]
+
+
+@kernel
+def _select(
     r: Floats,
+    variances: Floats,
     start: int,
     stop: int,
     n: int,
     threshold: float,
-    rounds: int,
     chosen: Bools,
     partial: Floats,
-    slopes: Array,
-    ratios: Array,
 ) -> None:
     p = len(r)
     most = min(p - 1, n // 3, MOST_NEIGHBOURS)
-    given, factor = np.empty(p, np.int64), np.empty((most + 1, p))
+    given, factor, every = np.empty(p, np.int64), np.empty((most + 1, p)), np.arange(p)
     left, own = np.empty((2, p)), np.empty((3, most + 1))
+    with_i, rest = left[0], left[1]
     for i in range(start, stop):
-        k = 0
-        for j in range(p):
-            if chosen[i, j] and k < most:
-                given[k], k = j, k + 1
-        _condition(r, i, given, 0, k, factor, left)
-        for _ in range(rounds):
+        k, taken = 0, chosen[i]
+        _condition(r, variances, every, i, given, 0, k, factor, left)
+        for _ in range(_ROUNDS):
             while k < most:
-                best, gain = -1, 0.0
+                # No feature that explains less than this can reach the threshold.
+                best, gain = -1, 0.999 * rest[i] * -np.expm1(-(threshold**2) / (n - 2.5 - k))
                 for j in range(p):
-                    if left[0, j] ** 2 > gain * left[1, j] and j != i and not chosen[i, j]:
-                        best, gain = j, left[0, j] ** 2 / left[1, j]
-                if best < 0 or _z_score(np.sqrt(gain / left[1, i]), n - 2 - k) < threshold:
+                    if with_i[j] ** 2 > gain * rest[j] and j != i and not taken[j]:
+                        best, gain = j, with_i[j] ** 2 / rest[j]
+                if best < 0 or _one_z_score(np.sqrt(gain / rest[i]), n - 2 - k) < threshold:
                     break
-                chosen[i, best], given[k], k = True, best, k + 1
-                _condition(r, i, given, k - 1, k, factor, left)
+                taken[best], given[k], k = True, best, k + 1
+                _condition(r, variances, every, i, given, k - 1, k, factor, left)
             before = k
             while k > 1:
-                weakest = _within(i, given, k, factor, left[1, i], own)
-                if abs(_z_score(own[1, weakest], n - 1 - k)) >= threshold:
+                weakest = _within(i, given, k, factor, rest[i], own)
+                if abs(_one_z_score(own[1, weakest], n - 1 - k)) >= threshold:
                     break
-                chosen[i, given[weakest]], k = False, k - 1
+                taken[given[weakest]], k = False, k - 1
                 given[weakest] = given[k]
-                _condition(r, i, given, 0, k, factor, left)
+                _condition(r, variances, every, i, given, 0, k, factor, left)
             if k == before:
                 break
+        _report(i, given, k, factor, left, p, own)
         for j in range(p):
-            ratio = np.sqrt(left[1, i] / max(left[1, j], _RIDGE))
-            partial[i, j], ratios[i, j] = left[0, j] * ratio / left[1, i], ratio
-        partial[i, i] = 0.0
-        _within(i, given, k, factor, left[1, i], own)
-        for a in range(k):
-            j = given[a]
-            slopes[i, j], partial[i, j], ratios[i, j] = own[0, a], own[1, a], own[2, a]
+            partial[i, j] = with_i[j]
+
+
+@kernel
+def _regress(
+    r: Floats, variances: Floats, i: int, neighbours: Ints, others: Ints, work: Work
+) -> None:
+    """Report on `others` in `left`, where they come after i and its neighbours."""
+    columns, places, factor, left, own = work
+    k, width = len(neighbours), 1 + len(neighbours) + len(others)
+    columns[0] = i
+    for a in range(k):
+        columns[1 + a] = neighbours[a]
+    for j in range(len(others)):
+        columns[1 + k + j] = others[j]
+    _condition(r, variances, columns[:width], 0, places, 0, k, factor, left)
+    _report(0, places, k, factor, left, width, own)
+    for a in range(1 + k):  # `others` ascend, and may hold these once more
+        j = np.searchsorted(others, columns[a])
+        if j < len(others) and others[j] == columns[a]:
+            left[0, 1 + k + j], left[1, 1 + k + j] = left[0, a], left[1, a]
+
+
+@kernel
+def _work(starts: Ints, others: int) -> Work:
+    most = 0
+    for i in range(len(starts) - 1):
+        most = max(most, starts[i + 1] - starts[i])
+    width = 1 + most + others
+    matrices = np.empty((most + 1, width)), np.empty((2, width)), np.empty((3, most + 1))
+    return np.empty(width, np.int64), np.arange(1, most + 1), *matrices
+
+
+@kernel
+def _slopes(r: Floats, variances: Floats, starts: Ints, neighbours: Ints) -> Floats:
+    slopes, work = np.zeros((len(r), len(r))), _work(starts, 0)
+    for i in range(len(r)):
+        own = neighbours[starts[i] : starts[i + 1]]
+        _regress(r, variances, i, own, own[:0], work)
+        for a in range(len(own)):
+            slopes[i, own[a]] = work[4][0, a]
+    return slopes
+
+
+@kernel
+def _seen(
+    r: Floats,
+    variances: Floats,
+    starts: Ints,
+    neighbours: Ints,
+    top: int,
+    bottom: int,
+    first: int,
+    last: int,
+) -> Floats:
+    """What the features from `top` to `bottom` see of others, as `_report` has it."""
+    others = np.arange(first, last)
+    seen, work = np.empty((2, bottom - top, len(others))), _work(starts, len(others))
+    for i in range(top, bottom):
+        own = neighbours[starts[i] : starts[i + 1]]
+        _regress(r, variances, i, own, others, work)
+        for kind in range(2):
+            source, target = work[3][kind, 1 + len(own) :], seen[kind, i - top]
+            for j in range(len(others)):
+                target[j] = source[j]
+    return seen
 
 
 def second_look(
-    x: Floats, r: Floats, imputed: Array, fit: Regressions, ends: tuple[Ints, Ints], n: int
+    x: Floats, imputed: Array, fit: Regressions, ends: tuple[Ints, Ints], n: int
 ) -> Floats:
     """How far some pairs' z-scores move once the rows that mislead about them are left out.
 
     A row in which an end is unknown only adds noise. And where a feature between the ends is no
     plain measurement, it cannot account for what they share, so that they look connected.
     """
-    marks = np.ascontiguousarray(imputed.T)
-    return _second_look(x, r, marks, fit.partial, fit.chosen, *ends, n)
+    x, marks = np.ascontiguousarray(x), np.array(imputed.T, np.int8, order="C")
+    lists, (sources, targets) = fit._lists(), ends
+
+    def block(some: slice) -> Floats:
+        return _second_look(x, marks, fit.r, fit.chosen, *lists, sources[some], targets[some], n)
+
+    return np.concatenate(in_blocks(block, len(sources), sum(x.shape) // 8))
 
 
 @kernel
 def _second_look(
     x: Floats,
-    r: Floats,
     marks: Array,
-    partial: Floats,
+    r: Floats,
     chosen: Bools,
+    variances: Floats,
+    starts: Ints,
+    neighbours: Ints,
     sources: Ints,
     targets: Ints,
     n: int,
@@ -223,15 +328,20 @@ def _second_look(
     near, closeness, members = np.empty(p, np.int64), np.empty(p), np.empty(size, np.int64)
     given, known = np.zeros((2, size), np.bool_), np.ones(size)
     sums, left_out = np.zeros((size, size)), np.empty(rows, np.bool_)
+    work = _work(starts, 2 * MOST_NEIGHBOURS)
     for pair in range(len(sources)):
         i, j = members[0], members[1] = sources[pair], targets[pair]
         count, m = 0, 2
         for k in range(p):
             if (chosen[i, k] or chosen[j, k]) and k != i and k != j:
-                closeness[count] = abs(partial[i, k] * partial[j, k]) + (
-                    chosen[i, k] and chosen[j, k]
-                )
-                near[count], count = k, count + 1
+                near[count], closeness[count], count = k, 1.0, count + 1
+        for end in (i, j):
+            own = neighbours[starts[end] : starts[end + 1]]
+            _regress(r, variances, end, own, near[:count], work)
+            for a in range(count):
+                closeness[a] *= abs(work[3][0, 1 + len(own) + a])
+        for a in range(count):
+            closeness[a] += chosen[i, near[a]] and chosen[j, near[a]]
         while m < most + 2 and count:
             at = 0
             for a in range(count):
@@ -271,14 +381,16 @@ def _pair_z(sums: Floats, given: Bools, m: int, n: int) -> float:
     """As `z_scores`, for the first two of m features and a constant, from sums of products."""
     size = len(sums)
     chosen, factor, left = np.empty(size, np.int64), np.empty((size, size)), np.empty((2, size))
-    total, ratios = 0.0, 1.0
+    total, ratios, variances, every = 0.0, 1.0, np.empty(size), np.arange(m + 1)
+    for a in range(size):
+        variances[a] = sums[a, a]
     for end in range(2):
         k = 0
         for a in range(2, m + 1):
             if given[end, a]:
                 chosen[k], k = a, k + 1
-        _condition(sums, end, chosen, 0, k, factor, left)
+        _condition(sums, variances, every, end, chosen, 0, k, factor, left)
         own, other = max(left[1, end], _RIDGE), max(left[1, 1 - end], _RIDGE)
-        total += _z_score(left[0, 1 - end] / np.sqrt(own * other), n - 1 - k)
+        total += _one_z_score(left[0, 1 - end] / np.sqrt(own * other), n - 1 - k)
         ratios *= np.sqrt(own / other)
-    return total * _joint_scale(ratios, n)
+    return total * _one_joint_scale(ratios, n)

@@ -8,8 +8,9 @@ from scipy import linalg
 from nia.core.arrays import Floats, to_pairs
 from nia.core.errors import NotApplicable, listed
 from nia.core.notes import Note
-from nia.infer.correlation import cosine, t_test
+from nia.infer.correlation import t_test
 from nia.infer.method import Fit, Method
+from nia.infer.moments import cosine, scale_gram
 from nia.infer.samples import Samples
 
 _COLLINEAR = 1e-12  # share of a feature's variance that the others leave unexplained
@@ -18,9 +19,8 @@ _REMEDY = "Use `nia=direct` or `nia=genenet`, which handle this."
 
 def partial_correlations(precision: Floats) -> Floats:
     """-P_ij / sqrt(P_ii P_jj)."""
-    scale = 1 / np.sqrt(np.diag(precision))
-    partial: Floats = -precision * np.outer(scale, scale)
-    return partial.clip(-1, 1, out=partial)
+    partial = scale_gram(np.array(precision, order="C"))
+    return np.negative(partial, out=partial)
 
 
 def invert(positive_definite: Floats) -> Floats:

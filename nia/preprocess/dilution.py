@@ -15,7 +15,7 @@ from nia.core.arrays import Bools, Floats, Ints, column_squares, to_pairs, varie
 from nia.core.parallel import in_blocks
 from nia.core.ranks import median, robust_range
 from nia.infer.adjust import normal_scores
-from nia.infer.correlation import scale_gram
+from nia.infer.moments import scale_gram
 from nia.infer.nodewise import Regressions, entry_threshold
 
 FEWEST_FEATURES = 4  # any three correlations can be read as dilution
@@ -171,14 +171,14 @@ def _moves_as_one(covariance: Floats, n: int) -> bool:
 
 def _network(covariance: Floats, n: int, threshold: float) -> Bools:
     spread = np.sqrt(covariance.diagonal())
-    return Regressions.stepwise(covariance / np.outer(spread, spread), n, threshold).chosen
+    return Regressions.stepwise(covariance / np.outer(spread, spread), n, threshold)[0].chosen
 
 
 def _precision(covariance: Floats, chosen: Bools) -> Floats:
     """Row i is feature i's regression on its neighbours, over its residual variance."""
     spread = np.sqrt(covariance.diagonal())
     r = covariance / np.outer(spread, spread)
-    slopes = Regressions.on(r, chosen).slopes
+    slopes = Regressions(r, chosen).slopes()
     rest = np.maximum(1 - (slopes * r).sum(axis=1), 1e-4)
     precision: Floats = (np.eye(len(r)) - slopes) / np.outer(rest * spread, spread)
     return precision

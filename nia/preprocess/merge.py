@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csgraph
 
-from nia.core.arrays import Floats, Ints
+from nia.core.arrays import Floats, Ints, paired_correlations
 from nia.core.dataset import JOIN, Dataset
 from nia.core.notes import Note
 from nia.preprocess.edits import view
@@ -59,7 +59,7 @@ def merge_ions(data: Dataset) -> Dataset:
         links = links[(formula.min(axis=1) < 0) | (formula[:, 0] == formula[:, 1])]
     x = view(data)
     logs = np.log(np.where(x > 0, x, np.nan)) if data.scale == "raw" else x
-    links = links[_correlations(logs[:, links[:, 0]], logs[:, links[:, 1]]) >= _LEAST_CORRELATION]
+    links = links[paired_correlations(*(logs[:, end] for end in links.T)) >= _LEAST_CORRELATION]
     return _merged(data, links, np.nansum(x, axis=0), "isotopes and adducts of one compound")
 
 
@@ -77,15 +77,6 @@ def _related_masses(mz: Floats, rt: Floats) -> Ints:
             pairs = order[np.column_stack([found, start[found] + k])]
             links.append(pairs[np.abs(rt[pairs[:, 0]] - rt[pairs[:, 1]]) <= _RT_TOLERANCE])
     return np.concatenate(links)
-
-
-def _correlations(a: Floats, b: Floats) -> Floats:
-    """Of each column of `a` with its twin in `b`, on the rows that have both; 0 for under three."""
-    both = np.isfinite(a) & np.isfinite(b)
-    count = both.sum(axis=0)
-    a, b = (both * (v - v.sum(axis=0) / count.clip(1)) for v in np.where(both, [a, b], 0))
-    spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0)).clip(1e-300)
-    return np.where(count >= 3, (a * b).sum(axis=0) / spread, 0)
 
 
 def _merged(data: Dataset, links: Ints, strength: Floats, what: str) -> Dataset:

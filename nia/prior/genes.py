@@ -14,7 +14,7 @@ from nia.core.errors import InputError, listed, require, unknown
 from nia.core.network import Network
 from nia.core.notes import Note
 from nia.data.cells import read_cells
-from nia.data.delimited import read_text
+from nia.data.delimited import read_utf8
 from nia.data.download import Remote, local_or_fetched
 from nia.data.rfiles import is_workspace, workspace_object
 from nia.prior.files import from_matrix
@@ -157,7 +157,7 @@ def _string_symbols(path: Path) -> dict[str, str]:
 
 def _text(path: Path) -> str:
     require(Path(path).is_file(), f"There is no file {path}. Check the path.")
-    return read_text(Path(path))
+    return read_utf8(Path(path)).decode()
 
 
 def _are_string_ids(names: tuple[str, ...]) -> bool:

@@ -27,6 +27,7 @@ from runner.report.wording import Names, shorten, text, tick
 MANY = 3000  # points or edges beyond this go into an SVG as a bitmap, to keep the report small
 DPI = 200
 MAX_LEGEND = 32  # entries for one column of the table
+_PNG: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}}  # the default takes twice as long
 LETTER = 0.068  # inches, for the room that text will need
 
 
@@ -165,7 +166,8 @@ class Canvas:
         dpi = min(DPI, math.sqrt(12e6 / (width * height)))
         images = {}
         for suffix in ("png", "svg"):
-            figure.savefig(buffer := BytesIO(), format=suffix, dpi=dpi, metadata={"Date": None})
+            buffer, options = BytesIO(), _PNG if suffix == "png" else {}
+            figure.savefig(buffer, format=suffix, dpi=dpi, metadata={"Date": None}, **options)
             images[suffix] = buffer.getvalue()
         return Block(remarks=list(dict.fromkeys(self.remarks)), images=images)
 

@@ -15,6 +15,7 @@ from runner.report.tables import Absent, groups, is_amount, need, need_amounts
 from runner.report.wording import fields, fill, pretty, shorten
 
 STARS = (0.05, 0.01, 0.001)
+_TURNS = 12
 
 
 def scatter(canvas: Canvas, spec: Scatter) -> None:
@@ -42,12 +43,17 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
     for panel in panels:
         axes = panel.axes
         points = panel.rows[np.isfinite(panel.rows[[spec.x, panel.y]].astype(float)).all(axis=1)]
-        for key, part in groups(points, [colour if shaped else None]):
+        by = [colour if shaped else None]
+        # Points of one colour are stamped many times faster. Taking turns, none hides the others.
+        if len(points) > MANY and palette and not (palette.gradient or shaped):
+            points, by = points.assign(_turn=np.arange(len(points)) % _TURNS), ["_turn", colour]
+        for key, part in groups(points, by):
+            shades = palette.of(part[colour]) if palette else [BLUE]
             axes.scatter(
                 part[spec.x],
                 part[panel.y],
                 part["_area"] if spec.point_size else plain,  # one size makes a far smaller SVG
-                palette.of(part[colour]) if palette else BLUE,
+                shades[0] if len(set(shades)) == 1 else shades,
                 marker=palette.marker(key[colour]) if palette and colour and shaped else "o",
                 alpha=0.85,
                 edgecolors="white",
@@ -65,10 +71,9 @@ def scatter(canvas: Canvas, spec: Scatter) -> None:
         set_axis(axes.yaxis, names.column(panel.y), spec.y_scale, spec.y_range)
         axes.grid()
         if template and len(points):
-            canvas.labels[axes] = [
-                Label(row[spec.x], row[panel.y], fill(template, row) if i < spec.n_labels else "")
-                for i, row in enumerate(points.head(MANY).to_dict("records"))
-            ]
+            texts = [fill(template, row) for row in points.head(spec.n_labels).to_dict("records")]
+            places = points[spec.x].head(MANY), points[panel.y].head(MANY)
+            canvas.labels[axes] = list(map(Label, *places, [*texts, *[""] * MANY]))
     share(panels, "x", spec)
     share(panels, "y", spec)
 

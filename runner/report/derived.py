@@ -12,7 +12,7 @@ MAX_EDGES = 100_000  # of `edges`, which lists the best first and may hold milli
 AGREEMENT = ("agreement", "robust_edges", "agreement_summary")
 DERIVED_COLUMNS = ("module_name", "module_rank", "trait_name", "outlier_name")
 LEVEL = 0.05  # of q, for a change to be coloured
-_SCORED_MODULES = 30
+_SCORED_MODULES, _SCORED_SAMPLES = 30, 500
 _MOST_COMPARED = 2_000_000  # edges in all the networks of a sweep
 
 
@@ -50,8 +50,9 @@ def _named(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _joined(first: pd.Series, between: str, second: pd.Series) -> pd.Series:
-    both = zip(first, second.reindex(first.index), strict=True)
-    return pd.Series([between.join(filter(None, map(text, two))) for two in both], first.index)
+    both = list(zip(first.tolist(), second.reindex(first.index).tolist(), strict=True))
+    joined = {two: between.join(filter(None, map(text, two))) for two in set(both)}
+    return pd.Series([joined[two] for two in both], first.index)
 
 
 def _modules(nodes: pd.DataFrame | None) -> pd.DataFrame | None:
@@ -78,6 +79,7 @@ def _module_scores(job: Record) -> pd.DataFrame | None:
         return None
     labels = nodes[nodes["module"] > 0].groupby("module")["module_label"].first()
     samples = samples.sort_values([column for column in ("group", "pc1") if column in samples])
+    samples = samples[:: 1 + (len(samples) - 1) // _SCORED_SAMPLES]
     names = _joined(
         samples.get("group", samples["sample"][:0]).reindex(samples.index), ": ", samples["sample"]
     )

@@ -72,6 +72,9 @@ def place_labels(axes: Axes, labels: list[Label]) -> None:
 
 def _overlap(boxes: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The area of `others` that each box covers."""
+    reach = boxes[:, :2].min(axis=0), boxes[:, 2:].max(axis=0)
+    near = (others[:, 2] > reach[0][0]) & (others[:, 0] < reach[1][0])
+    others = others[near & (others[:, 3] > reach[0][1]) & (others[:, 1] < reach[1][1])]
     low = np.maximum(boxes[:, None, :2], others[:, :2])
     high = np.minimum(boxes[:, None, 2:], others[:, 2:])
     return np.asarray(np.maximum(high - low, 0).prod(axis=2).sum(axis=1))

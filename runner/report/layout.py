@@ -9,6 +9,7 @@ from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
 from nia.core.arrays import Array
+from nia.core.jit import summing_kernel
 from nia.core.seeds import stream
 
 Edge = tuple[str, str]
@@ -65,22 +66,34 @@ def _stress(distance: Array) -> Array:
     centred = squares - squares.mean(axis=0) - squares.mean(axis=1, keepdims=True) + squares.mean()
     axes, strength, _ = np.linalg.svd(centred, full_matrices=False)
     points = axes[:, :2] * np.sqrt(strength[:2]) + stream(0, "layout").normal(0, 0.1, (p, 2))
-    z = (points @ [1, 1j]).astype(np.complex64)
     inverse = np.divide(1, distance, out=np.zeros((p, p), np.float32), where=distance > 0)
-    weight = inverse**2
-    total = weight.sum(axis=1)
-    for _ in range(int(np.clip(1e8 / p**2, 20, min(300, 10 * p)))):
-        push = inverse / np.maximum(np.abs(z[:, None] - z), 1e-6)
-        pull = (weight - push) @ z.view(np.float32).reshape(p, 2)
-        z = 0.1 * z + 0.9 * (pull.view(np.complex64)[:, 0] + push.sum(axis=1) * z) / total
-    points = _spread_out(np.column_stack([z.real, z.imag]) - [z.real.mean(), z.imag.mean()])
+    places = np.array(points.T, np.float32, order="C")
+    _relax(inverse, places, int(np.clip(1e8 / p**2, 20, min(300, 10 * p))))
+    points = _spread_out(places.T - places.mean(axis=1, dtype=np.float64))
     return np.asarray(points @ np.linalg.svd(points, full_matrices=False)[2].T)  # long side across
+
+
+@summing_kernel
+def _relax(inverse: Array, places: Array, rounds: int) -> None:
+    """Move each point to where its distances to all others would have it, the near ones most."""
+    x, y, tiny = places[0], places[1], np.float32(1e-12)
+    for _ in range(rounds):
+        for i in range(len(x)):
+            total = to_x = to_y = np.float32(0)
+            row, own_x, own_y = inverse[i], x[i], y[i]
+            for j in range(len(x)):
+                dx, dy, weight = own_x - x[j], own_y - y[j], row[j] * row[j]
+                push = row[j] / np.sqrt(dx * dx + dy * dy + tiny) - weight
+                total, to_x, to_y = total + weight, to_x + push * dx, to_y + push * dy
+            x[i], y[i] = own_x + to_x / total, own_y + to_y / total
 
 
 def _spread_out(points: Array) -> Array:
     """Nudge apart the nodes that would be drawn on top of each other."""
     for _ in range(30):
         i, j = KDTree(points).query_pairs(CLEARANCE, output_type="ndarray").T
+        if not len(i):
+            break
         apart = points[i] - points[j]
         nudge = (
             apart * 0.4 * (CLEARANCE / (np.linalg.norm(apart, axis=1, keepdims=True) + 1e-9) - 1)

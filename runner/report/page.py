@@ -211,8 +211,12 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
     }
 
 
-@cache
 def _template(page: str) -> jinja2.Template:
+    return _environment().get_template(f"{page}.html.j2")
+
+
+@cache
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True
     )
@@ -221,4 +225,4 @@ def _template(page: str) -> jinja2.Template:
         "base64": lambda data: b64encode(data).decode(),
         "date": lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M} UTC",
     }
-    return environment.get_template(f"{page}.html.j2")
+    return environment

@@ -61,10 +61,10 @@ class Palette:
     ) -> None:
         fixed = fixed or {}
         first = {key: i for i, key in enumerate(fixed)}
-        self.levels = sorted(levels(cells), key=lambda value: first.get(text(value), len(first)))
+        self.levels: list[Any] = []
         self.gradient: ScalarMappable | None = None
-        amounts = is_amount(cells) and (bool(limit) or len(self.levels) > 1) and not fixed
-        if amounts and (smooth or len(self.levels) > MAX_STEPS):
+        amounts = is_amount(cells) and (bool(limit) or cells.nunique() > 1) and not fixed
+        if amounts and (smooth or cells.nunique() > MAX_STEPS):
             finite = cells[np.isfinite(cells)]
             low, high = finite.min(), finite.max()
             self.gradient = ScalarMappable(Normalize(low, high), GRADIENT)
@@ -74,7 +74,8 @@ class Palette:
             elif low < 0 < high:  # compressed, lest one large error turn all others white
                 typical = max(finite.abs().median(), most / 50)
                 self.gradient = ScalarMappable(AsinhNorm(typical, -most, most), "RdBu")
-            self.levels = []
+        else:
+            self.levels = sorted(levels(cells), key=lambda v: first.get(text(v), len(first)))
         keys = list(dict.fromkeys(map(text, [*([] if amounts else every), *self.levels])))
         self._number = {key: i for i, key in enumerate(keys)}
         stock = MODULE_COLOURS if cells.name == "module" else DISTINCT
@@ -103,7 +104,9 @@ class Palette:
 
     def of(self, cells: pd.Series) -> list[str]:
         if not self.gradient:
-            return [self.colour(value) for value in cells]
+            codes, values = pd.factorize(cells, use_na_sentinel=False)
+            colours = list(map(self.colour, values))
+            return [colours[code] for code in codes.tolist()]
         shades = self.gradient.to_rgba(cells.to_numpy(dtype=float), bytes=True)[:, :3]
         return [
             f"#{shade.tobytes().hex()}" if known else GREY

@@ -13,6 +13,8 @@ from runner.report.grammar import Condition, Rows
 from runner.report.wording import text
 from runner.results.record import Record
 
+_MOST_GROUPS = 100  # numbers with more values are amounts
+
 
 class Absent(Exception):
     """Why a figure cannot be made from these results."""
@@ -69,6 +71,8 @@ class Tables:
             return list(self.options[cells.name].dropna())
         if cells.name == "module":
             return list(range(1, int(pd.to_numeric(cells, errors="coerce").fillna(0).max()) + 1))
+        if cells.dtype.kind == "f" and cells.nunique() > _MOST_GROUPS:
+            return []
         compared = self.get("groups")
         if compared is None and self.private and (samples := self.get("samples")) is not None:
             compared = samples[["group"]].dropna().drop_duplicates().sort_values("group")
@@ -153,7 +157,8 @@ class Tables:
 
     def _meets(self, rows: pd.DataFrame, column: str, condition: Condition) -> pd.Series:
         cells = rows[column]
-        words = {value: text(value) for value in cells.unique()}
+        by_word = condition.without or condition.values is not None
+        words = {value: text(value) for value in cells.unique()} if by_word else {}
         keep = ~cells.isin([value for value, word in words.items() if word in condition.without])
         if condition.values is not None:
             keep &= cells.isin([value for value, word in words.items() if word in condition.values])

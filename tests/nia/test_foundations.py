@@ -46,7 +46,7 @@ def test_nested_loops_share_one_budget_and_one_bar():
     with budget(2, lambda *progress: reported.append(progress)):
         assert list(parallel_map(outer, range(5), "out")) == [0, 0, 1, 3, 6]
     assert len(threads) <= 2
-    assert reported == [("out", done, 5) for done in range(1, 6)]
+    assert reported == [("out", done, 5) for done in range(6)]
 
 
 def test_an_error_stops_the_inner_loops_of_other_threads():

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nia.core.errors import InputError, require
+from nia.core.limits import check_cells
 from nia.data import annotations, headers
 from nia.data.blocks import AMOUNTS, chosen
 from nia.data.by_feature import named
@@ -25,6 +26,7 @@ def _parts(
     source: str, values: Any, samples: pd.DataFrame, features: pd.DataFrame, request: Request
 ) -> Parts:
     """`values` is samples x features, and the indexes of the two tables are their names."""
+    check_cells(source, len(samples), len(features))
     dense = values.toarray() if hasattr(values, "toarray") else np.asarray(values)
     require(dense.dtype.kind in "iufb", f"{source}: this block holds no numbers.")
     body = Grid.from_numbers(source, dense.astype(float), [], {})
@@ -136,6 +138,7 @@ def _matrix(assay: Any) -> pd.DataFrame:
         return as_frame(assay).astype(float)
     from scipy.sparse import csc_array
 
+    check_cells("The sparse matrix", *map(int, assay.Dim))
     return pd.DataFrame(
         csc_array((assay.x, assay.i, assay.p), assay.Dim).toarray(), *assay.Dimnames
     )

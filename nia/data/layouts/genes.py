@@ -136,7 +136,7 @@ SERIES_MATRIX = Layout("GEO series matrix", _is_series_matrix, _read_series_matr
 
 
 def _is_soft(file: File, request: Request) -> bool:
-    return bool(re.match(r'\s*"?\^(?:DATABASE|DATASET|SERIES|SAMPLE)\b', file.text))
+    return bool(re.match(r'\s*"?\^(?:DATABASE|DATASET|SERIES|SAMPLE)\b', file.opening))
 
 
 def _read_soft(file: File, request: Request) -> Parts:

@@ -21,7 +21,7 @@ Factors = dict[str, dict[str, str]]  # by sample
 
 
 def _is_mwtab(file: File, request: Request) -> bool:
-    return bool(re.match(r'(?s)\s*(?:#|\{.*?")METABOLOMICS WORKBENCH', file.text))
+    return bool(re.match(r'(?s)\s*(?:#|\{.*?")METABOLOMICS WORKBENCH', file.opening))
 
 
 def _read_mwtab(file: File, request: Request) -> Parts:

@@ -25,7 +25,7 @@ _SUMMARY = Export(
 
 
 def _is_mztab(file: File, request: Request) -> bool:
-    return bool(re.search(r"(?i)MTD\W+mzTab.?version", file.text[:20_000]))
+    return bool(re.search(r"(?i)MTD\W+mzTab.?version", file.opening))
 
 
 def _read_mztab(file: File, request: Request) -> Parts:

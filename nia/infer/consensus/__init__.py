@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from nia.core.arrays import Bools, Floats, half_minimum, standardise, to_matrix, to_pairs
+from nia.core.arrays import Bools, Floats, half_minimum, to_matrix, to_pairs
 from nia.core.discoveries import q_values
 from nia.core.errors import NotApplicable
 from nia.core.notes import Note
@@ -16,6 +16,7 @@ from nia.infer.consensus.witnesses import witnesses
 from nia.infer.correlation import t_test
 from nia.infer.genenet import shrinkage, shrunk_partial_correlations
 from nia.infer.method import Fit, Method
+from nia.infer.moments import Moments
 from nia.infer.samples import Samples
 
 BLOCK = 100  # features judged at once; training went up to 84
@@ -79,9 +80,9 @@ def _judge(logs: Floats, has_ratios: bool) -> Floats:
 def _judge_in_blocks(logs: Floats, has_ratios: bool) -> Floats:
     """Judge each feature among its closest partners, so that cost grows with p and not p³."""
     n, p = logs.shape
-    z = standardise(logs)
-    r = z.T @ z / (n - 1)
-    partial = shrunk_partial_correlations(r, min(shrinkage(z, r), 0.99))
+    moments = Moments.of(logs)
+    r = moments.correlations()
+    partial = shrunk_partial_correlations(moments, min(shrinkage(moments), 0.99))
     blocks = list(neighbourhoods(r, partial, BLOCK))
     judged = parallel_map(lambda block: _judge(logs[:, block[1]], has_ratios), blocks)
     total, votes = np.zeros((p, p)), np.zeros((p, p), dtype=np.uint8)

@@ -9,8 +9,9 @@ import numpy as np
 import scipy
 
 from nia.core.arrays import Floats, standardise, to_matrix, to_pairs
-from nia.infer.correlation import centred_ranks, cosine
+from nia.infer.correlation import centred_ranks
 from nia.infer.genenet import shrinkage
+from nia.infer.moments import Moments, cosine
 from nia.infer.pcor import invert, partial_correlations
 
 N_WITNESSES = 32
@@ -38,7 +39,7 @@ def witnesses(logs: Floats, has_ratios: bool) -> Floats:
         np.sqrt(_detour(distance - np.log(_TINY)) + _TINY),
     ]
     own: list[Floats | float] = [np.log(n / 60), np.log(p / 25), float(has_ratios), 1 / np.sqrt(n)]
-    for ridge in max(shrinkage(z, r), _TINY), p / n, 0.002 + 0.02 * (p / n) ** 2:
+    for ridge in max(shrinkage(Moments.of(z)), _TINY), p / n, 0.002 + 0.02 * (p / n) ** 2:
         precision = invert(r + ridge * np.eye(p))
         partial = partial_correlations(precision) * off
         seen += [4 * partial, _against_row(partial)]

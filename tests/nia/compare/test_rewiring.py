@@ -7,7 +7,7 @@ from nia.compare.splits import splitter
 from nia.core.arrays import to_pairs
 from nia.core.parallel import budget
 from nia.core.seeds import stream
-from nia.infer import CLR, GeneNet, Pearson
+from nia.infer import CLR, Direct, GeneNet, Method, Pearson
 
 
 def cohort(rng, n, p=8, planted=0.0):
@@ -93,17 +93,30 @@ def test_levels_units_and_threads_change_nothing(grouped):
     np.testing.assert_allclose(moved.q, plain.q)
 
 
-def test_pearsons_shortcut_matches_fitting_each_group(grouped):
+@pytest.mark.parametrize(
+    ("method", "sizes", "tolerance"),
+    [
+        (Pearson(), (4, 9, 6), 1e-12),
+        (GeneNet(), (14, 29, 16), 1e-10),
+        (Direct(), (14, 29, 16), 1e-10),
+        (GeneNet(), (900, 700, 1700), 1e-5),  # in single precision
+    ],
+)
+def test_shared_sums_match_fitting_each_group(grouped, method, sizes, tolerance):
     rng = np.random.default_rng(0)
-    parts = [cohort(rng, n) for n in (4, 9, 6)]
-    parts[0][:, 0] = parts[2][:, 3] = 0.1
+    parts = [cohort(rng, n) for n in sizes]
+    if method != Direct():  # whose threshold counts constant features too
+        parts[0][:, 0] = parts[2][:, 3] = 0.1
     groups = grouped(*parts)
     labellings = np.array([groups.codes, *(groups.shuffled(rng) for _ in range(5))])
-    shortcut, plain = (
-        splitter.dispatch(kind)(Pearson(), groups.levelled(Pearson()), 3)(labellings, rng)
-        for kind in (Pearson, object)
-    )
-    np.testing.assert_allclose(shortcut, plain, atol=1e-12)
+    samples = groups.levelled(method)
+    shortcut = splitter(method, samples, groups.sizes)(labellings, rng)
+    refit = Method.refitter(method, samples)
+    plain = [
+        [to_pairs(refit(np.flatnonzero(codes == group), rng)) for group in range(3)]
+        for codes in labellings
+    ]
+    np.testing.assert_allclose(shortcut, plain, atol=tolerance)
 
 
 def test_falling_below_the_detection_limit_is_no_rewiring(grouped):

@@ -229,7 +229,7 @@ def test_dates_among_the_names_are_a_warning(write, name):
         (CLEAN.replace("id", "Metabolite").replace("\ns", "\nk"), 'samples_in="columns"'),
         (with_column("KEGG", "C1 C2 C3 C4").replace("\ns", "\nk"), 'samples_in="columns"'),
         (CLEAN.replace("\ns1", "\nDiet,fat,fat,lean\ns1"), 'row 2 .*samples_in="columns"'),
-        (gzip.compress(CLEAN.encode())[:-9], "truncated"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "truncated"),
         (b"PK\x03\x04 and no more", "truncated"),
         (b"PAR1 and no more", "truncated"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "not a table"),
@@ -244,7 +244,7 @@ def test_unreadable_paths_get_one_clear_message(write, tmp_path):
     for path, message in [
         (tmp_path / "absent.csv", "There is no file"),
         (tmp_path, "Cannot read"),
-        (write(b"\x1f\x8b\x08", "cut.rds"), "truncated or not an R data file"),
+        (write(b"\x1f\x8b\x08", "cut.rds"), "truncated or damaged"),
     ]:
         with pytest.raises(InputError, match=message):
             load_table(path)
@@ -340,7 +340,13 @@ CHANGES = {  # far below the lines that show how the file is written
     "censored": lambda row: row.rpartition(",")[0] + ",<0.1",
     "empty line": lambda row: "\n" + row,
     "padded": lambda row: row.replace(",", ", "),
-    "quoted": lambda row: row.replace("k", '"k,\n').replace(",x,", '",x,'),
+    "quoted": lambda row: row.replace("k", '"k,""').replace(",x,", '",x,'),
+    "two lines": lambda row: row.replace("k", '"k,\n').replace(",x,", '",x,'),
+    "quoted number": lambda row: '{},"{}"'.format(*row.rsplit(",", 1)),
+    "after a quote": lambda row: '{},"{}"1'.format(*row.rsplit(",", 1)),
+    "thousands": lambda row: row.rpartition(",")[0] + ',"1,234.5"',
+    "long": lambda row: row + ",1",
+    "old Mac": lambda row: row + "\r" + row.replace("k", "j"),
     "word": lambda row: row + "x",
     "infinite": lambda row: row + "e999",
     "short": lambda row: row.rpartition(",")[0],
@@ -369,5 +375,5 @@ def test_reading_in_bulk_gives_what_reading_by_cell_gives(write, monkeypatch, ch
     by_cell = outcome()
     monkeypatch.setattr(delimited, "BULK", 0)
     assert outcome() == by_cell
-    if change in ("none", "empty line", "quoted"):
-        assert File.at(path, typed=True).grid().held is not None
+    if change in ("none", "censored", "empty line", "quoted", "quoted number"):
+        assert File.at(path, ".,").grid().held is not None

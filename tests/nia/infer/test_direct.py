@@ -3,12 +3,13 @@ import pandas as pd
 import pytest
 from scipy import stats
 
+from nia.core.arrays import to_pairs
 from nia.core.dataset import UNKNOWN, Dataset
 from nia.core.discoveries import discoveries
 from nia.infer import Direct, Samples, infer
 from nia.infer.adjust import decorrelated, evened, normal_scores
-from nia.infer.direct import _shrunk
-from nia.infer.genenet import shrinkage, shrunk_partial_correlations
+from nia.infer.genenet import shrunk_partial_correlations
+from nia.infer.moments import Moments
 from nia.infer.nodewise import Regressions, second_look
 
 
@@ -27,23 +28,38 @@ def residual(y, given):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_regressions_are_those_of_least_squares(seed):
     x = chain(80, 12, seed)
-    fit = Regressions.stepwise(np.corrcoef(x.T), 80, 2.0)
+    fit, partial = Regressions.stepwise(np.corrcoef(x.T), 80, 2.0)
+    z = np.zeros((12, 12))
+    ratios = np.ones((12, 12))
     assert fit.chosen[5, [4, 6]].all()
     for i, chosen in enumerate(fit.chosen):
         slopes = np.linalg.lstsq(x[:, chosen], x[:, i])[0]
-        np.testing.assert_allclose(fit.slopes[i, chosen], slopes, atol=1e-5)
+        np.testing.assert_allclose(fit.slopes()[i, chosen], slopes, atol=1e-5)
         for j in set(range(12)) - {i}:
             given = chosen & (np.arange(12) != j)
             a, b = residual(x[:, i], x[:, given]), residual(x[:, j], x[:, given])
             r = np.corrcoef(a, b)[0, 1]
-            assert fit.partial[i, j] == pytest.approx(r, abs=1e-5)
-            assert fit.ratios[i, j] == pytest.approx(a.std() / b.std(), rel=1e-4)
+            assert partial[i, j] == pytest.approx(r, abs=1e-5)
+            z[i, j] = np.sign(r) * np.sqrt(-(77.5 - given.sum()) * np.log(1 - r * r))
+            ratios[i, j] = a.std() / b.std()
+    joint = (z + z.T) / np.sqrt(2 + 2 * np.minimum(ratios * ratios.T, 1) ** (0.8 * 80 / 120))
+    np.testing.assert_allclose(fit.z_scores(80), to_pairs(joint), atol=1e-4)
+
+
+def test_tiles_give_the_z_scores_and_weights_of_one_piece(monkeypatch):
+    samples = Samples.of(pd.DataFrame(chain(80, 30)))
+    whole = infer(samples, Direct(), p_values=True)
+    for module in ("core.parallel", "infer.moments", "infer.nodewise"):
+        monkeypatch.setattr(f"nia.{module}.TILE", 7)
+    tiled = infer(samples, Direct(), p_values=True)
+    np.testing.assert_allclose(tiled.weight, whole.weight, atol=1e-12)
+    np.testing.assert_allclose(tiled.p_value, whole.p_value, rtol=1e-9)
 
 
 @pytest.mark.parametrize("n", [8, 30, 500])
 def test_without_neighbours_the_test_is_pearsons_and_never_bolder(n):
     x = np.random.default_rng(n).normal(size=(n, 20))
-    z = Regressions.on(np.corrcoef(x.T), np.zeros((20, 20), bool)).z_scores(n)
+    z = Regressions(np.corrcoef(x.T), np.zeros((20, 20), bool)).z_scores(n)
     i, j = np.triu_indices(20, 1)
     exact = stats.norm.isf(stats.pearsonr(x[:, i], x[:, j]).pvalue / 2)
     assert (np.abs(z) <= exact + 1e-6).all()
@@ -54,17 +70,18 @@ def test_a_second_look_equals_a_fit_on_the_rows_that_are_left():
     x, marks = chain(200, 3), np.zeros((200, 3), np.int8)
     marks[:30, 1] = marks[30:50, 0] = UNKNOWN
     chosen = ~np.eye(3, dtype=bool)
-    whole, rest = (Regressions.on(np.corrcoef(rows.T), chosen) for rows in (x, x[50:]))
+    whole, rest = (Regressions(np.corrcoef(rows.T), chosen) for rows in (x, x[50:]))
     ends = np.array([0]), np.array([2])
-    (move,) = second_look(x, np.corrcoef(x.T), marks, whole, ends, 200)
+    (move,) = second_look(x, marks, whole, ends, 200)
     assert whole.z_scores(200)[1] + move == pytest.approx(rest.z_scores(150)[1], abs=1e-4)
 
 
 def test_a_wide_table_gets_the_shrunk_weights_of_the_full_inverse():
     x = chain(15, 60)
-    r = np.corrcoef(x.T)
-    expected = shrunk_partial_correlations(r, max(shrinkage(x, r), 0.3))
-    np.testing.assert_allclose(_shrunk(x, r), expected, atol=1e-9)
+    precision = np.linalg.inv(0.7 * np.corrcoef(x.T) + 0.3 * np.eye(60))
+    expected = -precision / np.sqrt(np.outer(precision.diagonal(), precision.diagonal()))
+    found = shrunk_partial_correlations(Moments.of(x), 0.3)
+    np.testing.assert_allclose(to_pairs(found), to_pairs(expected), atol=1e-9)
 
 
 def test_normal_scores_are_bloms_and_ties_share_their_mean():
@@ -120,7 +137,7 @@ def test_two_causes_of_one_feature_keep_their_negative_sign():
     effect = causes.sum(axis=1) + rng.normal(size=5000)
     table = pd.DataFrame(np.column_stack([causes, effect]))
     exact = -np.linalg.inv(table.corr())[0, 1]
-    assert exact < 0 < shrunk_partial_correlations(table.corr().to_numpy(), 0.3)[0, 1]
+    assert exact < 0 < shrunk_partial_correlations(Moments.of(table.to_numpy()), 0.3)[0, 1]
     found = infer(table, Direct(), p_values=True)
     assert found.p_value[0] < 0.01
     assert found.weight[0] < -0.02
