@@ -84,12 +84,16 @@ def in_blocks(function: Callable[[slice], Value], count: int, width: float) -> l
     The slices depend on the sizes alone, so results are the same on any number of cores.
     """
     step = max(8, int(_CELLS_AT_ONCE / (width or 1)))  # eight columns share a line of the cache
-    starts = range(0, max(count, 1), step)
+    if count <= step:
+        return [function(slice(0, count))]
+    starts = range(0, count, step)
     return list(parallel_map(function, (slice(at, min(at + step, count)) for at in starts)))
 
 
 def in_tiles(function: Callable[[slice, slice], Value], p: int) -> list[Value]:
     """`function` of the rows and columns of square tiles that cover a p x p upper triangle."""
+    if p <= TILE:
+        return [function(slice(0, p), slice(0, p))]
     sides = [slice(at, min(at + TILE, p)) for at in range(0, p, TILE)]
     tiles = combinations_with_replacement(sides, 2)
     return list(parallel_map(lambda tile: function(*tile), tiles))

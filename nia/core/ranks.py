@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nia.core.arrays import Floats
+from nia.core.arrays import Array, Floats
 from nia.core.parallel import in_blocks
 
 
@@ -23,6 +23,13 @@ def robust_range(x: Floats) -> tuple[Floats, Floats]:
     places = np.round(np.array([0.1, 0.5, 0.9]) * (len(x) - 1)).astype(int)
     low, centre, high = _of_sorted(x.T, lambda ordered: ordered[:, places]).T
     return centre, (high - low) / 2.56
+
+
+def places(orders: Array) -> Array:
+    """For each row of `orders`, where each item stands in it."""
+    place = np.empty(orders.shape, np.uint32)
+    np.put_along_axis(place, orders, np.arange(orders.shape[1], dtype=np.uint32), axis=1)
+    return place
 
 
 def _of_sorted(lines: Floats, statistic: Callable[[Floats], Floats]) -> Floats:

@@ -5,40 +5,60 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from nia.core.arrays import Floats, Ints, to_pairs
+from nia.core.arrays import Array, Floats, Ints, to_pairs
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.notes import Note
-from nia.core.parallel import in_blocks
-from nia.core.ranks import median
 from nia.infer.method import Fit, Linear, Method
 from nia.infer.moments import Subsets, cosine
+from nia.infer.ordered import Ordered, in_order
 from nia.infer.samples import Samples
 from nia.infer.tails import tabulated
 
 
 def centred_ranks(x: Floats) -> Floats:
     """Average ranks minus their mean. These are exact halves, so equal correlations tie exactly."""
-    ranks = np.empty(x.shape[::-1])
-
-    def rank(block: slice) -> None:
-        columns = np.array(x[:, block].T, np.float64, order="C")
-        _rank(columns, np.argsort(columns, axis=1), ranks[block])
-
-    in_blocks(rank, *ranks.shape)
-    return ranks.T
+    return _ranks(*in_order(x)).T
 
 
 @kernel
-def _rank(columns: Floats, orders: Ints, ranks: Floats) -> None:
-    p, n = columns.shape
+def _ranks(values: Floats, orders: Array) -> Floats:
+    p, n = values.shape
+    ranks = np.empty((p, n))
     for j in range(p):
-        column, order, start = columns[j], orders[j], 0
+        column, order, start = values[j], orders[j], 0
         for end in range(1, n + 1):
-            if end == n or column[order[end]] != column[order[start]]:
+            if end == n or column[order[end]] != column[order[end - 1]]:
                 for k in range(start, end):
                     ranks[j, order[k]] = (start + end - n) / 2
                 start = end
+    return ranks
+
+
+@kernel
+def _biweights(values: Floats, orders: Array) -> Floats:
+    p, n = values.shape
+    weighted, sizes = np.empty((p, n)), np.empty(n + 2)
+    sizes[0] = sizes[n + 1] = np.inf
+    for j in range(p):
+        column, order, out = values[j], orders[j], weighted[j]
+        centre = (column[order[(n - 1) // 2]] + column[order[n // 2]]) / 2
+        for i in range(n):
+            sizes[i + 1] = abs(column[order[i]] - centre)
+        # The deviations rise to both sides of the middle, so merging them reaches their median.
+        left, right, before, last = n // 2, n // 2 + 1, 0.0, 0.0
+        for _ in range(n // 2 + 1):
+            goes_left = sizes[left] < sizes[right]
+            before, last = last, min(sizes[left], sizes[right])
+            left, right = left - goes_left, right + 1 - goes_left
+        mad = last if n % 2 else (before + last) / 2
+        if mad == 0 and column[order[0]] < column[order[-1]]:
+            centre = column.sum() / n
+        inverse = 1 / (9 * mad) if mad > 0 else 0.0
+        for i in range(n):
+            deviation = column[i] - centre
+            out[i] = deviation * max(1 - (deviation * inverse) ** 2, 0.0) ** 2
+    return weighted
 
 
 def require_freedom(df: int) -> None:
@@ -63,12 +83,6 @@ class Correlation(Method):
     signed = True
     has_p_values = True
 
-    def transform(self, x: Floats) -> Floats:
-        raise NotImplementedError
-
-    def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
-        return Fit(cosine(self.transform(samples.x)))
-
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         return t_test(to_pairs(fit.matrix), samples.n - 2 - samples.lost_df)
 
@@ -77,9 +91,8 @@ class Correlation(Method):
 class Pearson(Correlation, Linear):
     name = "pearson"
 
-    def transform(self, x: Floats) -> Floats:
-        centred: Floats = x - x.mean(axis=0)
-        return centred
+    def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
+        return Fit(cosine(samples.x - samples.x.mean(axis=0)))
 
     def uses_sums(self, n: int, p: int) -> bool:
         return True
@@ -92,11 +105,11 @@ class Pearson(Correlation, Linear):
 
 
 @dataclass(frozen=True)
-class Spearman(Correlation):
+class Spearman(Correlation, Ordered):
     name = "spearman"
 
-    def transform(self, x: Floats) -> Floats:
-        return centred_ranks(x)
+    def of_ordered(self, values: Floats, orders: Array) -> Floats:
+        return cosine(_ranks(values, orders).T)
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         p: Floats = np.maximum(super().p_values(fit, samples, rng), order_floor(samples.n))
@@ -107,7 +120,7 @@ class Spearman(Correlation):
 
 
 @dataclass(frozen=True)
-class Bicor(Correlation):
+class Bicor(Correlation, Ordered):
     """Biweight midcorrelation: deviations from the median, weighted by (1 - u²)² for |u| < 1.
 
     u = (x - median) / (9 MAD). A feature whose MAD is 0 is centred on its mean instead.
@@ -115,14 +128,8 @@ class Bicor(Correlation):
 
     name = "bicor"
 
-    def transform(self, x: Floats) -> Floats:
-        deviation = x - median(x, axis=0)
-        mad = median(np.abs(deviation), axis=0)
-        u = deviation / (9 * np.where(mad > 0, mad, np.inf))
-        weighted: Floats = deviation * np.maximum(1 - u * u, 0) ** 2
-        flat = mad == 0
-        weighted[:, flat] = x[:, flat] - x[:, flat].mean(axis=0)
-        return weighted
+    def of_ordered(self, values: Floats, orders: Array) -> Floats:
+        return cosine(_biweights(values, orders).T)
 
     def describe(self) -> Note:
         return Note(

@@ -14,6 +14,7 @@ from nia.core.errors import require
 from nia.core.jit import inlined, kernel
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
+from nia.core.ranks import places
 from nia.infer import lanes
 from nia.infer.correlation import centred_ranks
 from nia.infer.lanes import WIDTH
@@ -29,7 +30,7 @@ def importances(x: Floats, trees: int, rng: np.random.Generator) -> Floats:
     n, p = x.shape
     rank = centred_ranks(x).astype(np.float32, order="C")
     order = np.argsort(rank.T, axis=1, kind="stable").astype(np.uint32, order="C")
-    place = np.argsort(order, axis=1).astype(np.uint32)
+    place = places(order)
     # Rounding to single precision absorbs the last-bit effects of a change of units.
     targets = (standardise(x).T * np.sqrt(n / (n - 1))).astype(np.float32, order="C")
     seeds = np.asarray(rng.integers(2**64, size=p, dtype=np.uint64))
@@ -77,6 +78,10 @@ def _forest(
         while depth:
             depth -= 1
             start, size = stack[depth, 0], stack[depth, 1]
+            if size == 2:  # a third of all nodes
+                a, b = rows[start], rows[start + 1]
+                state = _split_two(a, b, y, weight, rank, predictors, state, importance)
+                continue
             mass, mean, pure = 0.0, 0.0, True
             for i in range(start, start + size):
                 row = rows[np.uint64(i)]
@@ -91,15 +96,11 @@ def _forest(
                 residual[row] = weight[row] * (y[row] - mean)
 
             # As in scikit-learn, the search goes past `tries` until some feature can split.
-            # Two rows are split equally well by any feature, so there one try is enough.
-            wanted = 1 if size == 2 else tries
             best, feature, threshold, drawn = np.float32(-1), np.uint32(0), np.float32(0), 0
-            while drawn < p - 1 and (drawn < wanted or best < 0):
-                count = max(1, min(WIDTH, wanted - drawn))
+            while drawn < p - 1 and (drawn < tries or best < 0):
+                count = max(1, min(WIDTH, tries - drawn))
                 for i in range(drawn, drawn + count):
-                    step, state = _random_below(p - 1 - i, state)
-                    here, there = np.uint64(i), np.uint64(i) + step
-                    predictors[here], predictors[there] = predictors[there], predictors[here]
+                    state = _draw(predictors, i, state)
                 node = (rows, start, size, weight, residual, total)
                 if size <= _SMALL:
                     gains, cuts = _compare_all(node, rank, predictors, drawn, count, ranks)
@@ -121,8 +122,6 @@ def _forest(
             if best < 0:
                 continue
             importance[feature] += best * mass
-            if size == 2:
-                continue
 
             left = right = 0
             for i in range(start, start + size):
@@ -138,6 +137,36 @@ def _forest(
             stack[depth, 0], stack[depth, 1] = start + left, right
             depth += right > 1
     return importance
+
+
+@inlined
+def _draw(predictors: Array, i: int, state: np.uint64) -> np.uint64:
+    """Move a random one of the predictors from place i on to that place."""
+    step, state = _random_below(len(predictors) - i, state)
+    here, there = np.uint64(i), np.uint64(i) + step
+    predictors[here], predictors[there] = predictors[there], predictors[here]
+    return state
+
+
+@inlined
+def _split_two(
+    a: int,
+    b: int,
+    y: Array,
+    weight: Array,
+    rank: Array,
+    predictors: Array,
+    state: np.uint64,
+    importance: Floats,
+) -> np.uint64:
+    """Two rows are split equally well by any feature in which they differ."""
+    for i in range(len(predictors) if y[a] != y[b] else 0):
+        state = _draw(predictors, i, state)
+        if rank[a, predictors[i]] != rank[b, predictors[i]]:
+            share = weight[a] * weight[b] / (weight[a] + weight[b])
+            importance[predictors[i]] += share * (y[a] - y[b]) ** 2
+            break
+    return state
 
 
 @inlined

@@ -1,53 +1,145 @@
-"""Kendall's tau-b, by counting agreements between bitsets of pair signs."""
+"""Kendall's tau-b: from bitsets of pair signs for few samples, and by counting ranks for many."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
-from nia.core.arrays import Array, Floats, Ints, to_pairs
+from nia.core.arrays import Array, Floats, to_pairs
 from nia.core.jit import kernel
 from nia.core.notes import Note
+from nia.core.parallel import in_blocks, in_tiles, parallel_map
 from nia.infer import lanes
-from nia.infer.method import Fit, Method
+from nia.infer.lanes import WIDTH
+from nia.infer.method import Fit
 from nia.infer.moments import scale_gram
+from nia.infer.ordered import Ordered
 from nia.infer.samples import Samples
 
+_BITSETS_UP_TO = 3000  # samples
+_WORDS = 1024  # of each feature at a time, roughly, so that a tile of features stays in the cache
+_LABEL = "Kendall's tau"
+_BITS = 4  # of a digit, which picks one of the 16 lanes
 _EXACT_UP_TO = 33  # samples, as in SciPy
 
 
-@kernel
-def _concordance(values: Floats, order: Ints) -> Floats:
-    """Concordant minus discordant pairs of samples. The diagonal counts the untied pairs.
-
-    Takes 64 samples j at a time: bit j of `above[f, i]` says that sample i > j is the larger in
-    feature f, and `untied` that they differ at all.
-    """
+def _by_bitsets(values: Floats, orders: Array) -> Floats:
+    """Concordant minus discordant pairs of samples. The diagonal counts the untied pairs."""
     p, n = values.shape
-    result = np.zeros((p, p))
-    above, untied = np.empty((p, n), np.uint64), np.empty((p, n), np.uint64)
-    one = np.uint64(1)
-    for first in range(0, n, 64):
-        for f in range(p):
+    result, step = np.zeros((p, p)), 64 * max(1, _WORDS // n)
+
+    def add(first: int) -> None:
+        signs = _signs(values, orders, first, min(first + step, n))
+        in_tiles(lambda f, g: _agree(*signs, f.start, f.stop, g.start, g.stop, result), p)
+
+    list(parallel_map(add, range(0, n, step), _LABEL, threads=False))
+    return result
+
+
+@kernel
+def _signs(values: Floats, orders: Array, first: int, last: int) -> tuple[Array, Array]:
+    """For the samples j from `first` to `last`, 64 to a word, and each later sample i.
+
+    A bit of `above` says that i is the larger in that feature, and of `untied` that they differ.
+    """
+    (p, n), one = values.shape, np.uint64(1)
+    words = 0
+    for low in range(first, last, 64):
+        words += n - low
+    size = -(-words // 32) * 32  # whole vectors leave no slow ends
+    above, untied = np.zeros((p, size), np.uint64), np.zeros((p, size), np.uint64)
+    greater, apart = np.empty(n, np.uint64), np.empty(n, np.uint64)
+    for f in range(p):
+        column, order, filled = values[f], orders[f], 0
+        for low in range(first, last, 64):
             smaller = tie = np.uint64(0)
             start = 0
             for end in range(1, n + 1):
-                j = order[f, end - 1]
-                tie |= np.uint64(first <= j < first + 64) << np.uint64(j & 63)
-                if end == n or values[f, order[f, end]] != values[f, j]:
+                j = order[end - 1]
+                tie |= np.uint64((low <= j) & (j < low + 64)) << np.uint64(j & 63)
+                if end == n or column[order[end]] != column[j]:
                     for k in range(start, end):
-                        above[f, order[f, k]], untied[f, order[f, k]] = smaller, ~tie
+                        greater[order[k]], apart[order[k]] = smaller, ~tie
                     smaller, tie, start = smaller | tie, np.uint64(0), end
-            for i in range(first, min(first + 64, n)):
-                untied[f, i] &= (one << np.uint64(i - first)) - one
-        for f in range(p):
-            for g in range(f, p):
-                count = 0
-                for i in range(np.uint64(first), np.uint64(n)):
-                    both = untied[f, i] & untied[g, i]
-                    opposite = both & (above[f, i] ^ above[g, i])
-                    count += lanes.count_ones(both) - 2 * lanes.count_ones(opposite)
-                result[g, f] = result[f, g] = result[f, g] + count
+            for i in range(low, min(low + 64, n)):
+                apart[i] &= (one << np.uint64(i - low)) - one
+            for i in range(np.uint64(n - low)):
+                source, target = np.uint64(low) + i, np.uint64(filled) + i
+                above[f, target], untied[f, target] = greater[source], apart[source]
+            filled += n - low
+    return above, untied
+
+
+@kernel
+def _agree(
+    above: Array, untied: Array, top: int, bottom: int, left: int, right: int, result: Floats
+) -> None:
+    for f in range(top, bottom):
+        for g in range(max(f, left), right):
+            count = 0
+            for i in range(above.shape[1]):
+                both = untied[f, i] & untied[g, i]
+                opposite = both & (above[f, i] ^ above[g, i])
+                count += lanes.count_ones(both) - 2 * lanes.count_ones(opposite)
+            result[g, f] = result[f, g] = result[f, g] + count
+
+
+def _by_counting(values: Floats, orders: Array) -> Floats:
+    """As `_by_bitsets`, in n log n for each pair."""
+    p, n = values.shape
+    ranks = np.empty((p, n), np.uint32)
+
+    def rank(block: slice) -> None:
+        ascending = np.take_along_axis(values[block], orders[block], axis=1)
+        steps = np.diff(ascending, axis=1, prepend=ascending[:, :1]) > 0
+        np.put_along_axis(ranks[block], orders[block], steps.cumsum(axis=1), axis=1)
+
+    in_blocks(rank, p, n)
+    levels = -(-n.bit_length() // _BITS)
+    # Row k adds 1 to the counts of the digits above k. Single precision counts to 2^24.
+    above = np.triu(np.ones((WIDTH, WIDTH), np.float32 if n < 2**24 else np.float64), 1)
+    rows = parallel_map(lambda f: _counted(f, ranks, orders[f], levels, above), range(p), _LABEL)
+    upper = np.array(list(rows))
+    return upper + np.triu(upper, 1).T
+
+
+@kernel
+def _counted(f: int, ranks: Array, order: Array, levels: int, above: Array) -> Floats:
+    """Meet the samples in the order of feature f, and count the earlier ones below each in another.
+
+    The counts are a tree over the ranks' hexadecimal digits, so one vector updates a level.
+    """
+    p, n = ranks.shape
+    starts = np.zeros(levels + 1, np.int64)
+    for level in range(levels):
+        starts[level + 1] = starts[level] + ((n >> (_BITS * level)) | (WIDTH - 1)) + 1
+    own, other = np.empty(n + 1, np.int64), np.empty(n, np.uint32)
+    for i in range(n):
+        own[i] = ranks[f, order[i]]
+    own[n] = -1
+    result, tree, equal = np.zeros(p), np.empty(starts[levels], above.dtype), np.empty(n, np.uint32)
+    for g in range(f, p):
+        for i in range(n):
+            other[i], equal[i] = ranks[g, order[i]], 0
+        for i in range(len(tree)):
+            tree[i] = 0
+        surplus = met = 0
+        for i in range(n):
+            below = tree[other[i]]
+            for level in range(1, levels):
+                below += tree[np.uint64(starts[level] + (other[i] >> (_BITS * level)))]
+            surplus += 2 * np.int64(below) + equal[other[i]] - met
+            while met <= i and own[i + 1] != own[i]:  # samples that tie in f are met together
+                rank = other[np.uint64(met)]
+                equal[rank], met = equal[rank] + 1, met + 1
+                for level in range(levels):
+                    at = starts[level] + (rank >> (_BITS * level))
+                    digit = at & (WIDTH - 1)
+                    added = lanes.add(
+                        lanes.load(tree, at - digit), lanes.load(above, digit * WIDTH)
+                    )
+                    lanes.store(tree, at - digit, added)
+        result[g] = surplus
     return result
 
 
@@ -60,14 +152,14 @@ def _exact_tail(n: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class Kendall(Method):
+class Kendall(Ordered):
     name = "kendall"
     signed = True
     has_p_values = True
 
-    def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
-        values = np.ascontiguousarray(samples.x.T)
-        return Fit(scale_gram(_concordance(values, np.argsort(values, axis=1))))
+    def of_ordered(self, values: Floats, orders: Array) -> Floats:
+        count = _by_bitsets if values.shape[1] <= _BITSETS_UP_TO else _by_counting
+        return scale_gram(count(values, orders))
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         """Normal with Kendall's correction for ties, or exact for few samples without any."""

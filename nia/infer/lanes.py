@@ -1,6 +1,6 @@
 """Vectors of 16 numbers for numba kernels, which LLVM maps to whatever SIMD the machine has.
 
-The MI and GENIE3 kernels keep several running vectors in registers, which the automatic
+The MI, Kendall and GENIE3 kernels keep several running vectors in registers, which the automatic
 vectoriser will not do. After editing this file, delete __pycache__: numba does not notice.
 """
 
@@ -97,9 +97,16 @@ def _if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), then, otherwise)
 
 
+def _less(builder: Any, a: Any, b: Any) -> Any:
+    return builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
+
+
 def _any_less(builder: Any, a: Any, b: Any) -> Any:
-    mask = builder.bitcast(builder.fcmp_ordered("<", a, b), ir.IntType(WIDTH))
-    return builder.icmp_unsigned("!=", mask, mask.type(0))
+    return builder.icmp_unsigned("!=", _less(builder, a, b), ir.IntType(WIDTH)(0))
+
+
+def _count_less(builder: Any, a: Any, b: Any) -> Any:
+    return builder.ctpop(builder.zext(_less(builder, a, b), ir.IntType(64)))
 
 
 load = _intrinsic(_of_array, _load, 2)  # array.flat[start : start + WIDTH]
@@ -117,6 +124,7 @@ minimum = _intrinsic(_same, lambda builder, a, b: _if_less(builder, a, b, a, b),
 maximum = _intrinsic(_same, lambda builder, a, b: _if_less(builder, b, a, a, b), 2)
 if_less = _intrinsic(_same, _if_less, 4)  # where(a < b, then, otherwise)
 any_less = _intrinsic(lambda _: types.boolean, _any_less, 2)
+count_less = _intrinsic(lambda _: types.int64, _count_less, 2)
 
 # On one unsigned word, not on lanes.
 count_ones = _intrinsic(lambda _: types.int64, lambda builder, word: builder.ctpop(word), 1)

@@ -1,7 +1,7 @@
 """What every network inference algorithm (NIA) is and can do."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -22,6 +22,12 @@ class Fit:
     matrix: Floats  # p x p and symmetric; the diagonal is ignored
     details: dict[str, float] = field(default_factory=dict)  # reported as metrics
     notes: list[Note] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Resampled:
+    matrices: Callable[[list[Ints], np.random.Generator], Iterator[Floats]]
+    at_once: int = 1  # the number of draws that it would best be given together
 
 
 class Method:
@@ -65,6 +71,11 @@ class Method:
             return matrix
 
         return refit
+
+    def resampled(self, samples: Samples, size: int, rng: np.random.Generator) -> Resampled:
+        """As `refitter`, for draws of about `size` rows that are known several at a time."""
+        refit = self.refitter(samples)
+        return Resampled(lambda subsets, rng: (refit(rows, rng) for rows in subsets))
 
     def draft(self) -> Self:
         """A cheaper, noisier version, for loops that fit thousands of times."""

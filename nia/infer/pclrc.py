@@ -68,17 +68,19 @@ class PCLRC(Wrapper):
         source = samples.pool if self.from_pool and samples.pool else samples
         size, pairs = self._size(samples.n), n_pairs(samples.p)
         kept = max(1, round(self.keep * pairs))
-        refit = self.base.refitter(source)
+        base = self.base.resampled(source, size, rng)
+        at_once = max(_BATCH, base.at_once)
 
         def batch(job: tuple[int, np.random.Generator]) -> Ints:
             first, rng = job
-            counts = np.zeros(pairs, dtype=np.int64)
-            for _ in range(min(_BATCH, self.resamples - first)):
-                score = clr_pairs(refit(source.draw(size, rng, self._repeats), rng))
+            counts, count = np.zeros(pairs, dtype=np.int64), min(at_once, self.resamples - first)
+            draws = [source.draw(size, rng, self._repeats) for _ in range(count)]
+            for matrix in base.matrices(draws, rng):
+                score = clr_pairs(matrix)
                 _tally(counts, score, np.partition(score, -kept)[-kept])
             return counts
 
-        firsts = range(0, self.resamples, _BATCH)
+        firsts = range(0, self.resamples, at_once)
         batches = parallel_map(batch, zip(firsts, rng.spawn(len(firsts)), strict=True), "Resamples")
         fit = Fit(to_matrix(sum(batches, np.zeros(pairs)) / self.resamples))
         if self.with_replacement and not self._repeats:
