@@ -119,6 +119,11 @@ class Study:
         association = infer(
             samples, self.method, stream(self.seed, "inference", *purpose), p_values
         )
+        return self.evidence_of(association, samples, *purpose)
+
+    def evidence_of(
+        self, association: Association, samples: Samples, *purpose: str | int
+    ) -> Evidence:
         seed = int(stream(self.seed, "cutoff", *purpose).integers(2**63))
         return Evidence(
             association, samples, self.method, self.prior_labels, self.reference_labels, seed

@@ -16,6 +16,7 @@ from nia.analysis.task import Task
 from nia.core.arguments import built
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require, unknown
+from nia.core.limits import check_count
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.core.seeds import stream
@@ -40,7 +41,7 @@ class Benchmark(Task):
     def __post_init__(self) -> None:
         size, repetitions = self.n_samples, self.repetitions
         require(size is None or size >= 3, f"n_samples must be 3 or more, not {size}.")
-        require(repetitions >= 1, f"repetitions must be 1 or more, not {repetitions}.")
+        check_count("repetitions", repetitions, 1)
 
     def check(self, study: Study) -> None:
         pool = study.samples.n

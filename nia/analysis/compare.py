@@ -23,6 +23,7 @@ from nia.core.arguments import built
 from nia.core.arrays import Ints
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import InputError, NotApplicable, listed, require
+from nia.core.limits import MAX_DRAWS, check_count
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.data.table import Table
@@ -49,9 +50,11 @@ class Compare(Task):
 
     def __post_init__(self) -> None:
         count, bootstraps = self.permutations, self.bootstraps
-        require(count is None or count >= 1, f"permutations must be 1 or more, not {count}.")
+        if count is not None:
+            check_count("permutations", count, 1, MAX_DRAWS)
+        check_count("bootstraps", bootstraps, 0)
         require(
-            bootstraps >= 0 and bootstraps % 2 == 0,
+            bootstraps % 2 == 0,
             f"bootstraps are split into halves, so give an even number or 0, not {bootstraps}.",
         )
 

@@ -20,6 +20,7 @@ from nia.analysis.task import Task
 from nia.core.arguments import built
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, listed, require
+from nia.core.limits import check_count
 from nia.core.messages import Message
 from nia.core.notes import Note
 from nia.data.table import Table
@@ -40,7 +41,7 @@ class Plan(Task):
     def __post_init__(self) -> None:
         require(0 < self.target <= 1, f"target must lie in (0, 1], not {self.target}.")
         require(min(self.sizes, default=3) >= 3, f"sizes must be 3 or more, not {self.sizes}.")
-        require(self.repetitions >= 2, f"repetitions must be 2 or more, not {self.repetitions}.")
+        check_count("repetitions", self.repetitions, 2)
 
     def check(self, study: Study) -> None:
         goal = self._goal(study)

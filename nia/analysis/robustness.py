@@ -15,6 +15,7 @@ from nia.analysis.task import Task, prior_cutoff
 from nia.core.arguments import built
 from nia.core.dataset import Dataset
 from nia.core.errors import InputError, NotApplicable, require
+from nia.core.limits import MAX_DRAWS, check_count
 from nia.core.network import Labels, Network
 from nia.core.notes import Note
 from nia.core.seeds import stream
@@ -62,8 +63,9 @@ class Robustness(Task):
 
     def __post_init__(self) -> None:
         require(all(0 < x < 1 for x in self.dropped), "dropped must hold shares between 0 and 1.")
-        require(all(x >= 1 for x in self.swaps), "swaps must hold counts of 1 or more.")
-        require(self.draws >= 1, f"draws must be 1 or more, not {self.draws}.")
+        for count in self.swaps:
+            check_count("swaps", count, 1, MAX_DRAWS)
+        check_count("draws", self.draws, 1)
         try:
             re.compile(self.copies or "")
         except re.error as error:

@@ -12,7 +12,8 @@ from nia.analysis.result import Result
 from nia.analysis.task import Task
 from nia.core.arguments import built
 from nia.core.dataset import Dataset
-from nia.core.errors import NotApplicable, require
+from nia.core.errors import NotApplicable
+from nia.core.limits import check_count
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.core.seeds import stream
@@ -31,7 +32,7 @@ class Validity(Task):
     brief_in_sweep = True
 
     def __post_init__(self) -> None:
-        require(self.tables >= 2, f"tables must be 2 or more, not {self.tables}.")
+        check_count("tables", self.tables, 2)
 
     def check(self, study: Study) -> None:
         if study.cutoff.needs_reference or study.cutoff.needs_prior or study.method.needs_truth:

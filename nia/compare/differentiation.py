@@ -9,10 +9,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from nia.compare.groups import Groups
-from nia.core.arrays import Bools, Floats, n_pairs
+from nia.core.arrays import Bools, Floats, n_pairs, to_pairs
 from nia.core.parallel import parallel_map
 from nia.core.seeds import stream
-from nia.infer import Method
+from nia.infer import Association, Method
+from nia.infer.method import Linear
 from nia.study import Study
 
 _PAPER_SIZE = 100  # of 200
@@ -55,12 +56,20 @@ def bootstrap_size(groups: Groups, method: Method) -> int:
 def differentiation(study: Study, groups: Groups, bootstraps: int = 100) -> Differentiation:
     """Infer and cut an even number of resamples of each group, by the study's NIA and cutoff."""
     study, parts = replace(study, metrics=()), [p.seen_by(study.method) for p in groups.split()]
-    size, repeats = bootstrap_size(groups, study.method), study.method.tolerates_repeats
+    method = study.method
+    size, repeats = bootstrap_size(groups, method), method.tolerates_repeats
+    is_shared = isinstance(method, Linear) and not study.cutoff.wants_p_values(method)
+    refits = [method.refitter(part) for part in parts] if is_shared else []
 
     def edges(job: tuple[int, int]) -> Bools:
         part = parts[job[0]]
         rows = part.draw(size, stream(study.seed, "bootstrap", *job), repeats)
-        return study.run(part.take(rows), "bootstrap", *job).selection.keep
+        if not refits:
+            return study.run(part.take(rows), "bootstrap", *job).selection.keep
+        matrix = refits[job[0]](rows, stream(study.seed, "inference", "bootstrap", *job))
+        scores = Association.of(part.names, to_pairs(matrix), method)
+        evidence = study.evidence_of(scores, part.take(rows), "bootstrap", *job)
+        return study.cutoff.select(evidence).keep
 
     jobs = [(group, i) for group in range(len(parts)) for i in range(bootstraps)]
     counts = np.zeros((len(parts), 2, n_pairs(groups.samples.p)))

@@ -80,7 +80,7 @@ class Groups:
     def shuffled(self, rng: np.random.Generator) -> Ints:
         """Group codes for the rows, drawn evenly from all that the design allows."""
         unit, block, code = self.design
-        codes: Ints = code[np.argsort(block + rng.random(len(block)))][unit]
+        codes: Ints = code[np.argsort(block + rng.random(len(block)))].take(unit)
         return codes
 
     @cached_property

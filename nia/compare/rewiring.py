@@ -5,14 +5,16 @@ relabelling. The unit comes from a separate pilot of relabellings, so the test s
 not grow with the number of permutations.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
+from nia.compare.bundles import PER_DEAL, Bundles
 from nia.compare.connectivity import SetTest, set_sums
 from nia.compare.groups import Groups
-from nia.compare.splits import splitter
+from nia.compare.splits import Splitter
 from nia.core.arrays import Floats, Ints, n_pairs, varies
 from nia.core.discoveries import q_values
 from nia.core.errors import require
@@ -22,6 +24,7 @@ from nia.core.seeds import stream
 from nia.infer import Method
 from nia.infer.correlation import Correlation
 
+Summary = TypeVar("Summary")
 _TIED = 1 - 1e-9  # a relabelling that only renames the groups must tie, whatever the rounding
 _MODERATION = 2.0  # the weight of a typical pair's null spread, against 1 for a pair's own
 _ROUNDING = 1e-18  # a smaller spread is no spread
@@ -57,6 +60,18 @@ def _spread(values: Floats, centre: Floats, weights: Floats) -> Floats:
     return result
 
 
+@kernel
+def _reaching(values: Floats, bars: Floats) -> Ints:
+    """How many values reach each bar. Both ascend, so one merge without branches tells."""
+    counts, below, bar = np.zeros(len(bars), np.int64), np.uint64(0), np.uint64(0)
+    while below < len(values) and bar < len(bars):
+        is_short = values[below] < bars[bar]
+        below += np.uint64(is_short)
+        counts[bar] = len(values) - np.int64(below)
+        bar += np.uint64(not is_short)
+    return counts
+
+
 def rewiring(
     groups: Groups,
     method: Method,
@@ -73,37 +88,46 @@ def rewiring(
     samples, k = groups.levelled(method, seed), len(groups.names)
     # A feature that is constant in a group, as below a detection limit, says nothing of wiring.
     samples.x[:, ~np.all([varies(part.x) for part in groups.split()], axis=0)] = 0
-    split, weights = splitter(method, samples, groups.sizes), groups.sizes / groups.sizes.sum()
+    split, weights = Splitter(method, samples, groups), groups.sizes / groups.sizes.sum()
     batch = int(np.clip(_BATCH_VALUES // (k * n_pairs(samples.p)), 1, 1 + permutations // 40))
+    batch = PER_DEAL if isinstance(split.subsets, Bundles) else batch
 
     def stabilised(values: Floats) -> Floats:
         if not isinstance(method, Correlation):
             return values
         return np.arctanh(values * _TIED)  # Fisher's z, kept finite for a copied feature
 
-    def permuted(purpose: str, count: int, label: str) -> Iterator[Floats]:
-        def work(start: int) -> Floats:
+    def permuted(
+        purpose: str, count: int, label: str, summary: Callable[[Floats], Summary]
+    ) -> Iterator[Summary]:
+        def work(start: int) -> Summary:
             rng = stream(seed, purpose, start)
-            size = min(batch, count - start)
-            return stabilised(split(np.array([groups.shuffled(rng) for _ in range(size)]), rng))
+            return summary(stabilised(split.shuffled(min(batch, count - start), rng)))
 
         return parallel_map(work, range(0, count, batch), label)
 
-    values = split(groups.codes[None], stream(seed, "observed"))
-    pilot = permuted("pilot", int(np.clip(permutations // 10, 20, 100)), "Pilot permutations")
-    centre, unit = _null_moments(pilot, weights)
+    values = split.under([groups.codes], stream(seed, "observed"))
+    pilots = int(np.clip(permutations // 10, 20, 100))
+    centre, unit = _null_moments(
+        permuted("pilot", pilots, "Pilot permutations", np.asarray), weights
+    )
     observed = _spread(stabilised(values), centre, weights)[0] / unit
     require(np.isfinite(observed).all(), "The NIA returned missing or infinite scores.")
     order = np.argsort(observed)
     bars, reached = observed[order] * _TIED, np.zeros(len(order), np.int64)
-    summaries = [np.array([[observed.sum(), observed.max()]])]
-    modules = np.zeros(samples.p, np.int64) if modules is None else modules
-    sums = [set_sums(observed[None], modules)]
-    for shuffled in permuted("permutation", permutations, "Permutations"):
+    members = np.zeros(samples.p, np.int64) if modules is None else modules
+
+    def against_observed(shuffled: Floats) -> tuple[Floats, Floats, Ints]:
         null = _spread(shuffled, centre, weights) / unit
-        summaries.append(np.column_stack([null.sum(axis=1), null.max(axis=1)]))
-        sums.append(set_sums(null, modules))
-        reached += null.size - np.searchsorted(np.sort(null, axis=None), bars)
+        summary = np.column_stack([null.sum(axis=1), null.max(axis=1)])
+        return summary, set_sums(null, members), _reaching(np.sort(null, axis=None), bars)
+
+    summaries = [np.array([[observed.sum(), observed.max()]])]
+    sums = [set_sums(observed[None], members)]
+    for part in permuted("permutation", permutations, "Permutations", against_observed):
+        summaries.append(part[0])
+        sums.append(part[1])
+        reached += part[2]
     p = np.empty(len(order))
     p[order] = (1 + reached) / (1 + permutations * len(order))
     # One count is added for the observed labelling, so no q-value may claim more than that.

@@ -5,7 +5,14 @@ from nia.core.errors import require
 MAX_FEATURES = 10_000
 MAX_CELLS = 1_000_000_000  # of one table: 8 GB a copy
 MAX_BYTES = 16_000_000_000  # of one text file, unpacked
+MAX_REPEATS = 100_000  # repetitions, resamples, trees, tables and the jobs of a sweep
+MAX_DRAWS = 1_000_000  # permutations, and samples from a kinetic model
 BYTES_PER_CELL = 40  # inference holds about five features-by-features matrices of float64
+
+
+def check_count(name: str, count: int, least: int, most: int = MAX_REPEATS) -> None:
+    require(count >= least, f"{name} must be {least} or more, not {count}.")
+    require(count <= most, f"{name} must be at most {most:,}, not {count:,}.")
 
 
 def check_cells(what: str, rows: int, columns: int) -> None:

@@ -1,8 +1,9 @@
 """Loops that share one thread budget and report their progress."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, replace
@@ -61,7 +62,7 @@ def parallel_map(
     context.run(_budget.set, inner)
 
     def call(item: Item) -> Value:
-        if outer.abandoned():
+        if outer.abandoned() or ended.is_set():
             raise CancelledError
         return context.copy().run(function, item)
 
@@ -69,16 +70,33 @@ def parallel_map(
         try:
             if label and outer.progress and work:
                 outer.progress(label, 0, len(work))
-            values = pool.map(call, work) if workers > 1 else map(call, work)
+            values = _ahead(pool, call, work, 4 * workers) if workers > 1 else map(call, work)
             for done, value in enumerate(values, 1):
                 if label and outer.progress:
                     outer.progress(label, done, len(work))
                 yield value
+        except GeneratorExit:  # the caller has seen enough
+            if label and outer.progress:
+                outer.progress(label, len(work), len(work))
+            raise
         finally:
             ended.set()
 
 
-def in_blocks(function: Callable[[slice], Value], count: int, width: float) -> list[Value]:
+def _ahead(
+    pool: ThreadPoolExecutor, function: Callable[[Item], Value], work: list[Item], most: int
+) -> Iterator[Value]:
+    """As `pool.map`, but at most so many results wait in memory for a slower caller."""
+    started: deque[Future[Value]] = deque()
+    for item in work:
+        started.append(pool.submit(function, item))
+        if len(started) > most:
+            yield started.popleft().result()
+    while started:
+        yield started.popleft().result()
+
+
+def in_blocks(function: Callable[[slice], Value], count: int, width: float = 1) -> list[Value]:
     """`function` of slices that cover `count` lines of `width` cells each, a cacheful at a time.
 
     The slices depend on the sizes alone, so results are the same on any number of cores.

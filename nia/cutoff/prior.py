@@ -8,6 +8,7 @@ import pandas as pd
 
 from nia.core.arrays import Array, Bools, Floats
 from nia.core.errors import NotApplicable, require
+from nia.core.limits import check_count
 from nia.core.network import Labels
 from nia.core.notes import Note
 from nia.core.seeds import stream
@@ -46,7 +47,7 @@ class PriorCutoff(Cutoff):
     needs_prior = True
 
     def __post_init__(self) -> None:
-        require(self.bootstraps >= 0, f"bootstraps must be 0 or more, not {self.bootstraps}.")
+        check_count("bootstraps", self.bootstraps, 0)
         require(
             2 <= self.points <= _MOST_POINTS,
             f"points must be from 2 to {_MOST_POINTS:,}, not {self.points}.",
@@ -59,6 +60,7 @@ class PriorCutoff(Cutoff):
             self.shuffles == 0 or (1 + self.shuffles) * SHUFFLE_LEVEL >= 1,
             f"shuffles must be 99 or more to reach p = {SHUFFLE_LEVEL}, or 0 for no test.",
         )
+        check_count("shuffles", self.shuffles, 0)
         require(2 <= self.folds <= 100, f"folds must be from 2 to 100, not {self.folds}.")
 
     def curves(self, evidence: Evidence, priors: Sequence[Priors]) -> tuple[list[Curve], Note]:

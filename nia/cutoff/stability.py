@@ -6,6 +6,7 @@ import numpy as np
 
 from nia.core.arrays import Bools, to_pairs
 from nia.core.errors import NotApplicable, require
+from nia.core.limits import check_count
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.core.seeds import stream
@@ -33,7 +34,7 @@ class Stability(Cutoff):
     def __post_init__(self) -> None:
         require(0 < self.frequency <= 1, f"frequency must lie in (0, 1], not {self.frequency}.")
         require(self.k is None or self.k >= 1, f"k must be 1 or more, not {self.k}.")
-        require(self.bootstraps >= 2, f"bootstraps must be 2 or more, not {self.bootstraps}.")
+        check_count("bootstraps", self.bootstraps, 2)
 
     def select(self, evidence: Evidence) -> Selection:
         samples, method, score = evidence.samples, evidence.method, evidence.association.score

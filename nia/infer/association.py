@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,14 @@ class Association:
     p_value: Floats | None = None
     details: dict[str, float] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+
+    @classmethod
+    def of(cls, names: tuple[str, ...], values: Floats, method: Method, **rest: Any) -> Self:
+        """From the upper triangle of the NIA's matrix."""
+        require(np.isfinite(values).all(), "The NIA returned missing or infinite scores.")
+        if method.signed:
+            return cls(names, np.abs(values), values, **rest)
+        return cls(names, values, **rest)
 
     def best_first(self, keep: Bools, most: int | None = None) -> tuple[Ints, pd.DataFrame]:
         """The kept pairs by falling score: their positions, and their source, target and score."""
@@ -59,15 +67,14 @@ def infer(
         fit = method.fit(usable, rng)
         tested = method.p_values(fit, usable, rng) if p_values else np.ones(0)
     values = _widen(to_pairs(fit.matrix), varying, 0.0)
-    require(np.isfinite(values).all(), "The NIA returned missing or infinite scores.")
     if usable is not samples:
         constant = tuple(samples.select(~varying).names)
         text = f"{len(constant)} constant features score 0."
         fit.notes.append(Note(text, features=constant, warning=True))
-    return Association(
+    return Association.of(
         samples.names,
-        score=np.abs(values) if method.signed else values,
-        weight=values if method.signed else None,
+        values,
+        method,
         p_value=_widen(tested, varying, 1.0) if p_values else None,
         details=fit.details,
         notes=tuple(fit.notes),

@@ -116,7 +116,7 @@ def _weights(moments: Moments, lost_df: int) -> tuple[Floats, Regressions]:
         return float(np.vdot(tile, tile)) * (1 if rows == columns else 2)
 
     # Shrinkage is undone on average; tanh keeps the result a correlation without making ties.
-    scale = np.sqrt(sum(in_tiles(average, p)) / max(np.vdot(weights, weights), 1e-300))
+    scale = np.sqrt(sum(in_tiles(average, p)) / max(float(np.vdot(weights, weights)), 1e-300))
 
     def combine(rows: slice, columns: slice) -> None:
         tile, own = np.tanh(scale * weights[rows, columns]), sparse[rows, columns]

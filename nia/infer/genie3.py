@@ -10,8 +10,8 @@ from typing import Any, Self
 import numpy as np
 
 from nia.core.arrays import Array, Floats, standardise
-from nia.core.errors import require
 from nia.core.jit import inlined, kernel
+from nia.core.limits import check_count
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.core.ranks import places
@@ -269,7 +269,7 @@ class GENIE3(Method):
     name = "genie3"
 
     def __post_init__(self) -> None:
-        require(self.trees >= 1, f"trees must be 1 or more, not {self.trees}.")
+        check_count("trees", self.trees, 1)
 
     def draft(self) -> Self:
         return replace(self, trees=min(self.trees, DRAFT_REPEATS))

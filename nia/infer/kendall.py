@@ -99,8 +99,9 @@ def _by_counting(values: Floats, orders: Array) -> Floats:
     # Row k adds 1 to the counts of the digits above k. Single precision counts to 2^24.
     above = np.triu(np.ones((WIDTH, WIDTH), np.float32 if n < 2**24 else np.float64), 1)
     rows = parallel_map(lambda f: _counted(f, ranks, orders[f], levels, above), range(p), _LABEL)
-    upper = np.array(list(rows))
-    return upper + np.triu(upper, 1).T
+    result = np.array(list(rows))
+    result += np.triu(result, 1).T
+    return result
 
 
 @kernel

@@ -35,9 +35,8 @@ class Moments:
         z, (n, p) = standardise(x), x.shape
         gram = products(z.T if is_wide(n, p) else z)
         gram /= n - 1
-        return cls(
-            n, p, gram, _fourth(np.ascontiguousarray(z), np.arange(n), np.zeros(p), np.ones(p)), z
-        )
+        fourth = fourths(np.ascontiguousarray(z), np.arange(n), np.zeros(p), np.ones(p)).sum()
+        return cls(n, p, gram, fourth, z)
 
     def correlations(self) -> Floats:
         """With 1 on the diagonal, also for a constant feature."""
@@ -83,12 +82,15 @@ class Subsets:
         r, is_accurate = _correlations(sums, self._squares)
         if not is_accurate:
             return Moments.of(self.x[rows])
-        n, p = len(rows), len(r)
+        return Moments(len(rows), len(r), r, self._fourth(rows, sums))
+
+    def _fourth(self, rows: Ints, sums: Floats) -> float:
+        n, p = len(rows), len(sums) - 1
         mean = sums[p, :p] / n
         variance = (sums.diagonal()[:p] - n * mean**2) / (n - 1)
         scale = 1 / np.sqrt(np.where(variance > 0, variance, np.inf))
         kind = self._z.dtype
-        return Moments(n, p, r, _fourth(self._z, rows, mean.astype(kind), scale.astype(kind)))
+        return float(fourths(self._z, rows, mean.astype(kind), scale.astype(kind)).sum())
 
     def _products(self, rows: Ints) -> Floats:
         part = self._z.take(rows, axis=0)
@@ -157,14 +159,14 @@ def _correlations(sums: Floats, squares: Floats) -> tuple[Floats, bool]:
 
 
 @summing_kernel
-def _fourth(x: Array, rows: Ints, mean: Array, scale: Array) -> float:
-    """The square of each row's sum of squares, less its fourth powers."""
-    total, zero = 0.0, mean[0] - mean[0]  # in the precision of `x`
-    for row in rows:
-        values, squares, fourths = x[row], zero, zero
+def fourths(x: Array, rows: Ints, mean: Array, scale: Array) -> Floats:
+    """For each row, once standardised, the square of its sum of squares less its fourth powers."""
+    result, zero = np.empty(len(rows)), mean[0] - mean[0]  # in the precision of `x`
+    for i in range(len(rows)):
+        values, squares, powers = x[rows[i]], zero, zero
         for j in range(len(mean)):
             square = ((values[j] - mean[j]) * scale[j]) ** 2
             squares += square
-            fourths += square * square
-        total += float(squares) ** 2 - fourths
-    return total
+            powers += square * square
+        result[i] = float(squares) ** 2 - powers
+    return result

@@ -8,6 +8,7 @@ import numpy as np
 from nia.core.arrays import Floats, Ints, n_pairs, to_matrix
 from nia.core.errors import NotApplicable, require
 from nia.core.jit import kernel
+from nia.core.limits import check_count
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.infer.clr import CLR, clr_pairs
@@ -40,7 +41,7 @@ class PCLRC(Wrapper):
     name = "pclrc"
 
     def __post_init__(self) -> None:
-        require(self.resamples >= 1, f"resamples must be 1 or more, not {self.resamples}.")
+        check_count("resamples", self.resamples, 1)
         for name, share in [("fraction", self.fraction), ("keep", self.keep)]:
             require(0 < share <= 1, f"{name} must be above 0 and at most 1, not {share}.")
 

@@ -25,11 +25,11 @@ def partial_correlations(precision: Floats) -> Floats:
 
 def invert(positive_definite: Floats) -> Floats:
     """The inverse by Cholesky factors. Raises LinAlgError on a singular matrix."""
-    factor, failed = linalg.lapack.dpotrf(positive_definite, lower=True)
+    factor, failed = linalg.lapack.dpotrf(positive_definite.T, lower=True)  # LAPACK's own order
     if failed:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
     lower = linalg.lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
-    inverse: Floats = lower + lower.T
+    inverse: Floats = lower.T + lower
     np.fill_diagonal(inverse, lower.diagonal())
     return inverse
 

@@ -57,7 +57,8 @@ class Gaps:
             return rest.sum(axis=0), column_squares(rest), values[gaps]
 
         totals, squares, in_gaps = zip(*in_blocks(block, *self.x.shape), strict=True)
-        return Residuals(self, expected, sum(totals), sum(squares), np.concatenate(in_gaps))
+        sums = np.sum(totals, axis=0), np.sum(squares, axis=0)
+        return Residuals(self, expected, *sums, np.concatenate(in_gaps))
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,8 +167,8 @@ def _cut_off(tails: Tails, lost: Ints) -> Floats:
     """Each feature's log likelihood ratio of a detection limit against gaps at random."""
     residuals, seen = tails.residuals, tails.residuals.gaps.seen
     scatter = residuals.spread**2 + (residuals.mean - tails.mean) ** 2
-    limited = np.bincount(tails.columns, tails.log_chance, len(seen))
-    limited -= seen * (np.log(tails.spread) + scatter / tails.spread**2 / 2)
+    below = np.bincount(tails.columns, tails.log_chance, len(seen))
+    limited = below - seen * (np.log(tails.spread) + scatter / tails.spread**2 / 2)
     random = special.xlogy(lost, lost / (seen + lost)) + special.xlogy(seen, seen / (seen + lost))
     random -= seen * (np.log(residuals.spread) + 0.5)
     evidence: Floats = limited - random
@@ -184,6 +185,6 @@ def _partners_are_low(residuals: Residuals, doubtful: Bools, lost: Ints) -> bool
     strength[asked] = r[np.arange(len(asked)), partner[asked]]
     # The slope of the partners' values in the gaps on what a value one spread down would give.
     rows, columns = residuals.gaps.rows[doubtful], residuals.gaps.columns[doubtful]
-    information = max(lost @ strength**2, 1e-12)
+    information = max(float(lost @ strength**2), 1e-12)
     depth = -z[rows, partner[columns]] @ strength[columns] / information
     return bool(depth > max(0.4, 4 / np.sqrt(information)))

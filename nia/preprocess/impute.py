@@ -10,7 +10,7 @@ from nia.core.errors import NotApplicable, listed, require
 from nia.core.limits import check_features
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
-from nia.preprocess.edits import matrix, names, with_values
+from nia.preprocess.edits import matrix, names, view, with_values
 from nia.preprocess.filters import drop_constant
 
 Negatives = Literal["error", "missing"]
@@ -19,7 +19,8 @@ DO = (
     "MS-based metabolomics data and evaluation of missing data handling strategies. Metabolomics "
     "14:128. doi:10.1007/s11306-018-1420-2"
 )
-_BLOCK = 128  # features whose correlations with all others are held at once
+_DONORS, _GAPS_AT_ONCE = 2000, 64
+_BLOCK = 64  # features whose correlations with all others are held at once
 
 
 def zeros_as_missing(data: Dataset, negatives: Negatives = "error") -> Dataset:
@@ -63,9 +64,10 @@ def impute_knn(
 
     Nearness is the mean squared difference over the standardised features that correlate with the
     gap's feature above `min_correlation` in size, and over at least the best `min_features`.
+    Of over 2,000 samples that have the value, 2,000 are asked, spread evenly over its range.
     """
     require(neighbours >= 1 and min_features >= 1, "neighbours and min_features must be positive.")
-    if not np.isnan(matrix(data)).any():
+    if not np.isnan(view(data)).any():
         return data
     check_features(len(data.values.columns))
     data = drop_constant(data)
@@ -73,15 +75,22 @@ def impute_knn(
     gaps = np.isnan(x)
     order = np.argsort(data.values.columns.to_numpy(str))  # ties then follow names, not positions
     z = ((x - np.nanmean(x, axis=0)) / np.nanstd(x, axis=0)).T[order]
-    seen, z = np.isfinite(z).astype(np.float64), np.nan_to_num(z)
+    known = np.isfinite(z)
+    z[~known] = 0
+    seen, squares = known.astype(np.float64), z * z
 
     def fill(block: Ints) -> None:
-        for j, strength in zip(block, _correlation_sizes(z, seen, block), strict=True):
+        for j, strength in zip(block, _correlation_sizes(z, squares, seen, block), strict=True):
             count = max(min(min_features, len(z) - 1), (strength > min_correlation).sum())
             guides = np.argsort(-strength, kind="stable")[:count]
-            column, lacking = x[:, order[j]], gaps[:, order[j]]
-            distance = _distances(z[guides], seen[guides], lacking)
-            column[lacking] = _mean_of_nearest(distance, column[~lacking], neighbours)
+            column, lacking = x[:, order[j]], np.flatnonzero(~known[j])
+            donors = _donors(column, z[guides[0]], neighbours)
+            offered = z[np.ix_(guides, donors)], known[np.ix_(guides, donors)]
+            for rows in np.array_split(lacking, 1 + len(lacking) // _GAPS_AT_ONCE):
+                distance = _distances(
+                    z[np.ix_(guides, rows)], known[np.ix_(guides, rows)], *offered
+                )
+                column[rows] = _mean_of_nearest(distance, column[donors], neighbours)
 
     gappy = np.flatnonzero(gaps[:, order].any(axis=0))
     if not len(gappy):
@@ -95,24 +104,38 @@ def impute_knn(
     return _imputed(data, x, gaps, how, detail, DO)
 
 
-def _correlation_sizes(z: Floats, seen: Floats, block: Ints) -> Floats:
+def _correlation_sizes(z: Floats, squares: Floats, seen: Floats, block: Ints) -> Floats:
     """|r| of the features in `block` with all, each pair on the samples that have both."""
     a, has = z[block], seen[block]
     count, sum_a, sum_b = has @ seen.T, a @ seen.T, has @ z.T
     covariance = count * (a @ z.T) - sum_a * sum_b
-    spread_a, spread_b = count * (a**2 @ seen.T) - sum_a**2, count * (has @ (z**2).T) - sum_b**2
+    spread_a, spread_b = (
+        count * (squares[block] @ seen.T) - sum_a**2,
+        count * (has @ squares.T) - sum_b**2,
+    )
     defined = (count > 2) & (np.minimum(spread_a, spread_b) > 1e-9)
     size: Floats = defined * abs(covariance) / np.sqrt(np.where(defined, spread_a * spread_b, 1))
     size[np.arange(len(block)), block] = -1
     return size.round(12)
 
 
-def _distances(z: Floats, seen: Floats, lacking: Bools) -> Floats:
-    """From the samples `lacking` to the others; infinite where two share no feature."""
-    a, has = z[:, lacking].T, seen[:, lacking].T
-    squares, shared = a**2 @ seen + has @ z**2 - 2 * a @ z, has @ seen
-    distance = np.divide(squares, shared, out=np.full_like(squares, np.inf), where=shared > 0)
-    return distance[:, ~lacking].round(10)
+def _donors(column: Floats, guide: Floats, neighbours: int) -> Ints:
+    """The samples to choose neighbours from. A bound on them keeps the work linear."""
+    donors, most = np.flatnonzero(~np.isnan(column)), max(_DONORS, 20 * neighbours)
+    if len(donors) <= most:
+        return donors
+    ascending = donors[np.argsort(column[donors] + 1j * guide[donors])]  # ties by the guide
+    return ascending[(2 * np.arange(most) + 1) * len(donors) // (2 * most)]
+
+
+def _distances(a: Floats, has: Bools, b: Floats, seen: Bools) -> Floats:
+    """Between the columns of `a` and of `b`; infinite where two share no feature."""
+    distance: Floats = np.vstack([a * a, has, -2 * a]).T @ np.vstack([seen, b * b, b])
+    shared = has.T.astype(np.float32) @ seen.astype(np.float32)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        distance /= shared
+    distance[shared == 0] = np.inf
+    return distance.round(10, out=distance)
 
 
 def _mean_of_nearest(distance: Floats, values: Floats, k: int) -> Floats:

@@ -1,7 +1,7 @@
 """Gene networks and gene sets: STRING, CORUM and GMT files, and the paper's R workspaces."""
 
+import io
 import re
-import zlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from nia.data.cells import read_cells
 from nia.data.delimited import read_utf8
 from nia.data.download import Remote, local_or_fetched
 from nia.data.rfiles import is_workspace, workspace_object
+from nia.data.unpack import unpacked
 from nia.prior.files import from_matrix
 from nia.prior.match import folded, match, match_groups, plain
 
@@ -124,17 +125,17 @@ def read_gene_sets(path: Path) -> GeneSets:
 def _string_links(path: Path, min_score: float) -> Network:
     """Read as categories, since the whole human file has 13 million rows."""
     ends = ["protein1", "protein2"]
+    require(Path(path).is_file(), f"There is no file {path}. Check the path.")
+    content = io.BytesIO(unpacked(Path(path)))
     try:
         links = pd.read_csv(
-            path,
+            content,
             sep=r"\s+",
             usecols=[*ends, "combined_score"],
             dtype=dict.fromkeys(ends, "category") | {"combined_score": np.int32},
             keep_default_na=False,
         )
-    except FileNotFoundError:
-        raise InputError(f"There is no file {path}. Check the path.") from None
-    except (ValueError, OSError, EOFError, zlib.error) as error:
+    except ValueError as error:
         raise InputError(
             f"{path} is truncated or not STRING's protein.links file, with protein1, protein2 and "
             f"combined_score ({error}). Read any other edge list with the option `file`."

@@ -14,6 +14,7 @@ from nia.core.errors import NotApplicable, listed, require
 from nia.core.network import Network
 from nia.core.notes import Note
 from nia.data.cells import read_cells
+from nia.data.sbml import read_sbml
 from nia.knowledge.identifiers import annotated_ids, compound_ids, plain
 from nia.knowledge.reactions import LUMPED
 from nia.knowledge.recognise import recognise
@@ -101,10 +102,9 @@ def _described(path: Path, nodes: Sequence[str]) -> dict[str, Aliases]:
 
 
 def _from_sbml(path: Path, currency: Aliases) -> tuple[Network, dict[str, Aliases]]:
-    import libsbml
 
     require(path.is_file(), f"There is no file {path}. Check the path.")
-    document = libsbml.readSBMLFromFile(str(path))
+    document = read_sbml(path)
     model, problems = document.getModel(), map(document.getError, range(document.getNumErrors()))
     require(
         model is not None and not any(p.isXML() and not p.isWarning() for p in problems),

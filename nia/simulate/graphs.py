@@ -6,7 +6,7 @@ import numpy as np
 
 from nia.core.arrays import n_pairs, pair_ends
 from nia.core.errors import require
-from nia.core.limits import check_features
+from nia.core.limits import MAX_FEATURES, check_count
 from nia.core.network import Network
 from nia.core.seeds import stream
 from nia.simulate.gaussian import Blueprint
@@ -19,14 +19,13 @@ def graph_blueprint(
     n_features: int = 50, shape: Shape = "tree", degree: float = 3.0, seed: int = 0
 ) -> Blueprint:
     """In a tree each feature joins a random earlier one. `degree` is the mean for `random`."""
-    require(n_features >= 2, f"n_features must be 2 or more, not {n_features}.")
+    check_count("`dataset.n_features`", n_features, 2, MAX_FEATURES)
     require(degree > 0, f"degree must be above 0, not {degree}.")
-    check_features(n_features)
     rng, later = stream(seed, "graph"), np.arange(1, n_features)
     if shape == "random":
         pairs = n_pairs(n_features)
         chosen = rng.choice(
-            pairs, min(pairs, max(1, round(degree * n_features / 2))), replace=False
+            pairs, max(1, round(min(pairs, degree * n_features / 2))), replace=False
         )
         ends = pair_ends(chosen, n_features)
     else:

@@ -11,6 +11,7 @@ import pandas as pd
 from nia.core.arrays import Floats
 from nia.core.dataset import Dataset
 from nia.core.errors import InputError, NotApplicable, listed, require
+from nia.core.limits import MAX_DRAWS, check_count
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.core.seeds import stream
@@ -89,7 +90,7 @@ class _Sampler:
 
 
 def _cohort(model: KineticModel, read: Read, when: str, n_samples: int, seed: int) -> Dataset:
-    require(n_samples >= 3, f"n_samples must be 3 or more, not {n_samples}.")
+    check_count("`simulator.n_samples`", n_samples, 3, MAX_DRAWS)
     sampler = _Sampler(model, seed, Solver(model))
     if model.burn_in:
         sampler.burn_in()

@@ -10,6 +10,7 @@ import pandas as pd
 from nia.core.arrays import half_minimum
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require, unknown
+from nia.core.limits import check_count
 from nia.core.network import Network
 from nia.core.notes import Note
 from nia.core.seeds import stream
@@ -56,8 +57,9 @@ class Measurement:
         for name in ("noise", "dilution", "shift"):
             value = getattr(self, name)
             require(0 <= value < inf, f"{name} must be 0 or more (0.1 is 10%), not {value}.")
-        for name in ("failed", "tail_df", "plates", "groups", "visits"):
-            require(0 <= getattr(self, name) < inf, f"{name} must be 0 or more.")
+        require(0 <= self.tail_df < inf, "tail_df must be 0 or more.")
+        for name in ("failed", "plates", "groups", "visits"):
+            check_count(name, getattr(self, name), 0, 10_000)
         for name in ("detection_limit", "unmeasured", "outliers", "gaps", "between_subjects"):
             if isinstance(share := getattr(self, name), float | int):
                 require(0 <= share < 1, f"{name} is a share, from 0 to below 1, not {share}.")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from nia.core.errors import InputError, listed, require
 from nia.core.notes import Note
+from nia.data.sbml import read_sbml
 from nia.simulate.constants import Sbml, compiled_in, initialising, matching, promote, varied
 from nia.simulate.model import Conditions, KineticModel, Reaction
 from nia.simulate.pathway import Arc, pathway
@@ -32,11 +33,9 @@ def load_sbml(
 
     By default all constants vary but exponents and those of events.
     """
-    import libsbml
-
     path = Path(path).expanduser()
     require(path.is_file(), f"There is no file {path}. Check `dataset.path`.")
-    document = libsbml.readSBMLFromFile(str(path))
+    document = read_sbml(path)
     problems = [document.getError(i) for i in range(document.getNumErrors())]
     broken = [problem for problem in problems if problem.isXML() and not problem.isWarning()]
     if broken or document.getModel() is None:

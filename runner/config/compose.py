@@ -12,6 +12,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from nia.core.errors import InputError, require
+from nia.core.parallel import parallel_map
 from runner.config import sweepers
 from runner.config.composer import Composed, Composer, Sources, line, plain_errors, storable
 from runner.config.jobs import JobConfig, as_in_job, choices, job_config
@@ -71,6 +72,8 @@ class Request:
         self.swept = {_key(o) for o in self.declared}
         self.swept |= {_key(o) for o in self.arguments if o.is_sweep_override()}
         axes = {_key(o): o for o in [*self.declared, *self.arguments]}
+        if self.is_grid:
+            sweepers.check_size(list(axes.values()))
         self.varied = [key for key, axis in axes.items() if axis.is_sweep_override()]
         if self.swept and not self.is_sweep:
             raise InputError(
@@ -140,6 +143,8 @@ class Request:
             ends: Any = sweep.value()
             value: object = type(ends.start)((ends.start + ends.end) / 2)  # an end may be illegal
         else:
+            if getattr(sweep.value(), "shuffle", False):  # which lists every value first
+                sweepers.check_size([sweep])
             value = next(sweep.sweep_string_iterator(), None)
         require(value is not None, f"'{line(override)}' sweeps over nothing.")
         return f"{override.get_key_element()}={value}"
@@ -156,7 +161,7 @@ class Request:
     def _distinct(self, planned: Sequence[Sequence[str]]) -> Iterator[Composed]:
         """Jobs that differ only in options that they do not have are one job."""
         seen = set()
-        for composed in map(self._compose, planned):
+        for composed in parallel_map(self._compose, planned, "Composing", threads=False):
             applied = tuple(map(line, composed.applied))
             if not (composed.misses and applied in seen):
                 seen.add(applied)

@@ -1,12 +1,14 @@
 """Any Hydra sweeper, with its batches of jobs handed to a function instead of a launcher."""
 
 import copy
+import math
 from collections.abc import Callable, Sequence
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.types import ChoiceSweep, Override, RangeSweep
 from hydra.core.plugins import Plugins
 from hydra.core.utils import JobReturn
 from hydra.plugins.sweeper import Sweeper
@@ -14,6 +16,8 @@ from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf, open_dict
 
 from hydra_plugins.nia_launchers import Batch, Launch, Relay
+from nia.core.errors import require
+from nia.core.limits import MAX_REPEATS
 
 
 class _Loader:
@@ -48,6 +52,22 @@ def relayed(
 
 def is_basic(sweeper: DictConfig) -> bool:
     return bool(sweeper._target_ == _basic()._target_)
+
+
+def check_size(axes: Sequence[Override]) -> None:
+    """Refuse a grid of too many jobs, without listing them."""
+    sizes = {axis.get_key_element(): _size(axis.value()) for axis in axes}
+    largest = max(sizes, key=sizes.__getitem__, default="")
+    require(
+        (jobs := math.prod(sizes.values())) <= MAX_REPEATS,
+        f"Give {largest} fewer values: a sweep has at most {MAX_REPEATS:,} jobs, not {jobs:,.0f}.",
+    )
+
+
+def _size(value: object) -> float:
+    if isinstance(value, RangeSweep):
+        return max(0, -((value.start - value.stop) // value.step)) if value.step else math.inf
+    return len(value.list) if isinstance(value, ChoiceSweep) else 1
 
 
 def grid(arguments: Sequence[str], loader: ConfigLoader) -> list[list[str]]:

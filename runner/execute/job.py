@@ -26,6 +26,7 @@ from runner.results.privacy import SAMPLE_NOTES, SampleIds
 from runner.results.record import DATASET, PRIVATE, Record, State, atomic, write_table, write_text
 
 ERROR = "error.txt"  # stays local, since a message may quote a sample's id or value
+_LESS_MEMORY = "Try preprocess.max_features, a lower hydra.launcher.n_jobs, or a larger machine."
 _DRAWING = Path(__file__).parents[1] / "report"
 
 
@@ -40,6 +41,8 @@ class Ending:
         if isinstance(error, InputError):
             state: State = "skipped" if isinstance(error, NotApplicable) else "failed"
             return cls(state, error.message.on_command_line, True)
+        if isinstance(error, MemoryError):
+            return cls("failed", f"The memory ran out. {_LESS_MEMORY}")
         return cls("failed", f"{type(error).__name__}: {error}")
 
 

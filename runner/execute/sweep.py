@@ -10,6 +10,7 @@ from hydra.core.utils import JobReturn, configure_log
 from omegaconf import OmegaConf
 
 from nia.core.errors import InputError, NotApplicable, require
+from nia.core.limits import check_count
 from nia.core.notes import Note
 from nia.core.parallel import budget, stage
 from runner.config import sweepers
@@ -53,6 +54,7 @@ class Sweep:
         if not request.is_grid:
             self.directions = objective.directions(self.config.hydra.sweeper, self.settings)
             self.swept = list(dict.fromkeys([*self.swept, *map(label_of, request.varied)]))
+        check_count("hydra.sweeper.n_trials", self.config.hydra.sweeper.get("n_trials") or 0, 0)
         size = self.config.hydra.sweeper.get("max_batch_size")
         require(size is None or size > 0, "hydra.sweeper.max_batch_size must be 1 or more.")
         self.batch_size: int = size or len(self.plans)

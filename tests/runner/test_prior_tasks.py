@@ -128,7 +128,10 @@ def test_pathways_work_past_the_limit_on_features(gmt):
         (["task=robustness", "cutoff=fdr"], "use cutoff=prior"),
         (["task=robustness", "prior=none"], "needs a prior"),
         (["task=robustness", "task.dropped=[50]"], "between 0 and 1"),
-        (["task=robustness", "task.draws=100000000"], "fewer task.draws"),
+        (
+            ["task=robustness", "task.draws=100000", f"task.swaps={[*range(1, 40)]}"],
+            "fewer task.draws",
+        ),
         (["task=pathways", "task.annotation=subclass"], "None of the 3 sets"),
         (["task=pathways", "task.annotation=subclass", "task.names=[IgG3]"], "Choose from: IgG1"),
         (["task=pathways", "task.path=absent.gmt"], "no file absent.gmt"),

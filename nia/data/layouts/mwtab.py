@@ -75,7 +75,7 @@ def _json(file: File) -> tuple[Grid | None, Grid | None, Factors]:
             )
             for row in study.get("SUBJECT_SAMPLE_FACTORS", [])
         }
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"{file.path} is truncated, or not the mwTab JSON of one analysis ({error})."
         ) from None

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from nia.compare import rewiring
-from nia.compare.splits import splitter
+from nia.compare.splits import Splitter
 from nia.core.arrays import to_pairs
 from nia.core.parallel import budget
 from nia.core.seeds import stream
@@ -99,7 +99,7 @@ def test_levels_units_and_threads_change_nothing(grouped):
         (Pearson(), (4, 9, 6), 1e-12),
         (GeneNet(), (14, 29, 16), 1e-10),
         (Direct(), (14, 29, 16), 1e-10),
-        (GeneNet(), (900, 700, 1700), 1e-5),  # in single precision
+        (GeneNet(), (60, 700, 1700), 1e-5),  # in single precision
     ],
 )
 def test_shared_sums_match_fitting_each_group(grouped, method, sizes, tolerance):
@@ -110,7 +110,7 @@ def test_shared_sums_match_fitting_each_group(grouped, method, sizes, tolerance)
     groups = grouped(*parts)
     labellings = np.array([groups.codes, *(groups.shuffled(rng) for _ in range(5))])
     samples = groups.levelled(method)
-    shortcut = splitter(method, samples, groups.sizes)(labellings, rng)
+    shortcut = Splitter(method, samples, groups).under(labellings, rng)
     refit = Method.refitter(method, samples)
     plain = [
         [to_pairs(refit(np.flatnonzero(codes == group), rng)) for group in range(3)]

@@ -61,8 +61,8 @@ def test_is_optimal_on_nearly_collinear_features(n):
     table = chain(n, 40, link=0.9999).assign(copy=lambda t: t.f00)
     r, penalty = table.corr().to_numpy(), 0.01
     solution = next(path(r, 2, 1)).moved(r, penalty, 1e-7)
-    precision = to_pairs(solution.precision)
-    gradient = to_pairs(np.linalg.inv(solution.precision) - r) / penalty
+    precision = to_pairs(solution.precision.toarray())
+    gradient = to_pairs(np.linalg.inv(solution.precision.toarray()) - r) / penalty
     assert solution.converged
     assert np.abs(gradient).max() < 1.001
     np.testing.assert_allclose(gradient[precision != 0], np.sign(precision[precision != 0]), 1e-3)
