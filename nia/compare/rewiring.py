@@ -7,6 +7,7 @@ not grow with the number of permutations.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -109,7 +110,7 @@ def rewiring(
     values = split.under([groups.codes], stream(seed, "observed"))
     pilots = int(np.clip(permutations // 10, 20, 100))
     centre, unit = _null_moments(
-        permuted("pilot", pilots, "Pilot permutations", np.asarray), weights
+        permuted("pilot", pilots, "Pilot permutations", partial(_sums, weights)), weights
     )
     observed = _spread(stabilised(values), centre, weights)[0] / unit
     require(np.isfinite(observed).all(), "The NIA returned missing or infinite scores.")
@@ -139,17 +140,24 @@ def rewiring(
     return Rewiring(p_value, values[0], np.sqrt(observed), p, q, *sets)
 
 
-def _null_moments(batches: Iterator[Floats], weights: Floats) -> tuple[Floats, Floats]:
+def _sums(weights: Floats, values: Floats) -> tuple[int, Floats, Floats]:
+    spreads = _spread(values, np.zeros(values.shape[1:]), weights)
+    return len(values), values.sum(axis=0), spreads.sum(axis=0)
+
+
+def _null_moments(
+    batches: Iterator[tuple[int, Floats, Floats]], weights: Floats
+) -> tuple[Floats, Floats]:
     """Each group's mean values, which depend on its size, and each pair's unit of spread.
 
     Units are moderated, as a changed pair inflates its own and most pairs of a sparse NIA have
     almost none. For that reason too, the typical unit is a mean weighted by itself.
     """
-    count, total, squares = 0, np.zeros(()), np.zeros(())
-    for values in batches:
-        count += len(values)
-        total = total + values.sum(axis=0)
-        squares = squares + _spread(values, np.zeros(values.shape[1:]), weights).sum(axis=0)
+    count, total, squares = next(batches)
+    for more, values, spreads in batches:
+        count += more
+        total += values
+        squares += spreads
     centre = total / count
     unit = np.maximum(squares / count - _spread(centre[None], 0 * centre, weights)[0], _ROUNDING)
     return centre, (unit + _MODERATION * np.average(unit, weights=unit)) / (1 + _MODERATION)

@@ -37,7 +37,7 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function))
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def multiply_add(_: object, a: Any, b: Any, c: Any) -> Any:
     """In a kernel, a * b + c with one rounding."""
     return a(a, b, c), lambda context, builder, signature, values: builder.fma(*values)

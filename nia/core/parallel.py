@@ -96,7 +96,7 @@ def _ahead(
         yield started.popleft().result()
 
 
-def in_blocks(function: Callable[[slice], Value], count: int, width: float = 1) -> list[Value]:
+def in_blocks(function: Callable[[slice], Value], count: int, width: float) -> list[Value]:
     """`function` of slices that cover `count` lines of `width` cells each, a cacheful at a time.
 
     The slices depend on the sizes alone, so results are the same on any number of cores.

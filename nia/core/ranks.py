@@ -13,7 +13,8 @@ def median(x: Floats, axis: int) -> Floats:
 
     def middle(ordered: Floats) -> Floats:
         lines, count = np.arange(len(ordered)), (ordered == ordered).sum(axis=1)  # NaN sorts last
-        return (ordered[lines, (count - 1) // 2] + ordered[lines, count // 2]) / 2
+        low, high = ordered[lines, (count - 1) // 2], ordered[lines, count // 2]
+        return np.asarray((low + high) / 2)
 
     return _of_sorted(x if axis else x.T, middle)
 

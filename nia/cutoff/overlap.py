@@ -55,21 +55,31 @@ class Ladder:
     """One network cut at a series of cutoffs, from the strictest down."""
 
     cutoffs: Floats
-    rungs: Array  # for each pair the first cutoff that it passes, or one past the last
+    score: Floats
+    ordered: Floats  # the scores, ascending
 
     @classmethod
     def of(cls, score: Floats, grid: Array, axis: Axis) -> Self:
-        cutoffs = np.sort(score)[len(score) - grid] if axis == "edges" else grid
-        return cls(cutoffs, _rungs(score, cutoffs))
+        ordered = np.sort(score)
+        return cls(ordered[len(score) - grid] if axis == "edges" else grid, score, ordered)
+
+    @cached_property
+    def rungs(self) -> Array:
+        """For each pair the first cutoff that it passes, or one past the last."""
+        return _rungs(self.score, self.cutoffs)
 
     @cached_property
     def n_edges(self) -> Ints:
-        return self._passing(self.rungs)
+        return self._passing(self.ordered)
 
     def overlap(self, priors: Priors, two_sided: bool = False) -> Floats:
         """-log10 p, draws x cutoffs."""
-        known = self.rungs[priors.known]
-        tp = _count(self.rungs[priors.edges], priors.sizes, len(self.cutoffs))
+        known = self.ordered if priors.known.all() else np.sort(self.score[priors.known])
+        if len(priors.edges) < len(self.score):
+            rungs = _rungs(self.score[priors.edges], self.cutoffs)
+        else:
+            rungs = _rungs(self.score, self.cutoffs)[priors.edges]
+        tp = _count(rungs, priors.sizes, len(self.cutoffs))
         fp, size = self._passing(known) - tp, priors.sizes[:, None]
         return overlap(Confusion(tp, fp, size - tp, len(known) - size - fp), two_sided)
 
@@ -98,9 +108,10 @@ class Ladder:
         p_values: Floats = (1 + as_high.sum(axis=1)) / (1 + shuffles)
         return p_values
 
-    def _passing(self, rungs: Array) -> Ints:
-        passing: Ints = _count(rungs, np.array([len(rungs)]), len(self.cutoffs))[0]
-        return passing
+    def _passing(self, ordered: Floats) -> Ints:
+        zeros = ordered.searchsorted(0, "right") - ordered.searchsorted(0)
+        passing: Ints = len(ordered) - ordered.searchsorted(self.cutoffs)
+        return passing - zeros * (self.cutoffs <= 0)
 
 
 @dataclass(frozen=True, eq=False)

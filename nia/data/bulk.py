@@ -82,7 +82,12 @@ class _Cells:
             return None
         words, places, numbers = zip(*filter(None, blocks), strict=True)
         return cls(
-            held, codes, lengths, pa.concat_arrays(words), np.concatenate(places), sum(numbers)
+            held,
+            codes,
+            lengths,
+            pa.concat_arrays(words),
+            np.concatenate(places),
+            np.sum(numbers, axis=0),
         )
 
     def labels(self) -> Bools:
@@ -180,13 +185,13 @@ def _number(text: Array, start: np.uint64, mark: int) -> tuple[float, np.uint64]
     """
     first = start + np.uint64(text[start] == _MINUS)
     digits, at = _digits(text, first, np.uint64(0))
-    count, power = np.int64(at - first), 0
+    count, power = np.int64(at - first), np.int64(0)
     is_usable = 0 < count < 16 and (count == 1 or text[first] != _ZERO)
     if text[at] == mark:
         point = at = at + _ONE
         while not digits and text[at] == _ZERO:
             at += _ONE
-        count = count if digits else 0  # zeros in front take no room
+        count = count if digits else np.int64(0)  # zeros in front take no room
         digits, end = _digits(text, at, digits)
         count, power, at = count + np.int64(end - at), -np.int64(end - point), end
     if text[at] | _SPACE == _E:  # in either case

@@ -197,7 +197,7 @@ class Grid:
 
 def filled_rows(codes: Array) -> Bools:
     """Which rows hold anything but 0. Most show it in their first cells."""
-    filled: Bools = codes[:, :8].any(axis=1)
+    filled = np.asarray(codes[:, :8].any(axis=1))
     doubtful = np.flatnonzero(~filled)
     filled[doubtful] = codes[doubtful].any(axis=1)
     return filled

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from nia.compare.groups import group_labels
-from nia.core.arrays import Bools, Floats, standardise
+from nia.core.arrays import Bools, Floats, column_squares, standardise
 from nia.core.dataset import BELOW_LIMIT, UNKNOWN, Dataset
 from nia.findings.levels import Levels
 from nia.findings.modules import Modules, first_components
@@ -27,8 +27,9 @@ def sample_table(
         "pc1": places[:, 0],
         "pc2": places[:, 1],
         "missing": filled(data).mean(axis=1),
-        "outlier": _outlying(standardise(unexplained(design, z)) if design.size else z),
+        "outlier": _outlying(unexplained(design, z) if design.size else z),
     }
+    del z  # as large as the table
     scores = modules.scores(levels.x).T
     return pd.DataFrame(columns | {f"module_{k}": score for k, score in enumerate(scores, 1)})
 
@@ -41,8 +42,10 @@ def filled(data: Dataset) -> Bools:
     return np.asarray((marks == BELOW_LIMIT) | (marks == UNKNOWN))
 
 
-def _outlying(z: Floats) -> Bools:
+def _outlying(centred: Floats) -> Bools:
     """The samples that are far from the others in many features."""
-    sizes = np.log(np.einsum("ij,ij->i", z, z) + 1e-12)
+    variances = column_squares(centred) / (len(centred) - 1)
+    weights = 1 / np.where(variances > 0, variances, np.inf)
+    sizes = np.log(np.einsum("ij,ij,j->i", centred, centred, weights) + 1e-12)
     excess = sizes - np.median(sizes)
     return np.asarray(excess > max(_FAR * 1.4826 * np.median(np.abs(excess)), np.log(_TIMES)))

@@ -60,12 +60,12 @@ class Direct(Linear):
         n, regressions = samples.n - samples.lost_df, fit.regressions
         require_freedom(n - 2)
         z = regressions.z_scores(n)
+        # Neighbours too weak to be found still move all pairs a little.
+        shift, spread = _bulk(z, entry_threshold(samples.p))
         # A neighbour chosen by chance flatters the fit, so test again given only the certain ones.
         sure = discoveries(_two_sided(np.abs(z)), _CERTAIN)
         certain = replace(regressions, chosen=regressions.chosen & to_matrix(sure))
         size, sign = certain.z_scores(n), np.sign(z).astype(np.int8)
-        # Neighbours too weak to be found still move all pairs a little.
-        shift, spread = _bulk(z, entry_threshold(samples.p))
 
         def lower(some: slice) -> None:
             beyond = (np.abs(z[some]) - abs(shift) * (sign[some] * shift > 0)) / spread

@@ -22,6 +22,7 @@ from nia.infer.method import DRAFT_REPEATS, Fit, Method
 from nia.infer.samples import Samples
 
 _SMALL = 32  # up to this many rows, comparing all with all beats putting them in order
+_ROWS_AT_ONCE = 2_000_000  # in the trees of one call, which Ctrl-C has to wait for
 _ONE = np.uint64(1)
 
 
@@ -33,12 +34,19 @@ def importances(x: Floats, trees: int, rng: np.random.Generator) -> Floats:
     place = places(order)
     # Rounding to single precision absorbs the last-bit effects of a change of units.
     targets = (standardise(x).T * np.sqrt(n / (n - 1))).astype(np.float32, order="C")
-    seeds = np.asarray(rng.integers(2**64, size=p, dtype=np.uint64))
+    firsts = range(0, trees, max(1, _ROWS_AT_ONCE // n))
+    seeds = np.asarray(rng.integers(2**64, size=(p, len(firsts)), dtype=np.uint64))
 
-    def grow(target: int) -> Floats:
-        return _forest(targets[target], target, rank, order, place, trees, seeds[target])
+    def grow(job: int) -> Floats:
+        target, part = divmod(job, len(firsts))
+        count = min(firsts.step, trees - firsts[part])
+        return _forest(targets[target], target, rank, order, place, count, seeds[target, part])
 
-    return np.array([forest / (n * trees) for forest in parallel_map(grow, range(p), "Forests")])
+    total = np.zeros((p, p))
+    for job, forest in enumerate(parallel_map(grow, range(seeds.size), "Forests")):
+        total[job // len(firsts)] += forest
+    total /= n * trees
+    return total
 
 
 @inlined

@@ -53,7 +53,7 @@ def shared_estimates(values: Array, order: Array, subsets: list[Ints]) -> Iterat
         first = int(pair_index(np.array(a), np.array(a + 1), p))
         estimates[first : first + len(sums)] = rounded(psi[K] + psi[sizes] - sums / sizes)
 
-    list(parallel_map(fill, range(p - 1)))
+    list(parallel_map(fill, range(p - 1), f"{count} resamples"))
     return map(to_matrix, estimates.T)
 
 
@@ -95,7 +95,7 @@ def _add_pair(
         key, met, is_open = keys[i], 0, True
         while is_open:
             key = _next(keys, key)
-            j, met = key & np.uint64(_INDEX), met + 1
+            j, met = int(key & np.uint64(_INDEX)), met + 1
             if met >= K:
                 low, high = _within(x, own_x, distances[j])
                 _count(lacking, counts[a, low], counts[a, high], near_x)

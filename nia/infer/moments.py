@@ -102,7 +102,7 @@ def cosine(columns: Floats) -> Floats:
     return scale_gram(products(columns))
 
 
-def products(columns: Floats) -> Floats:
+def products(columns: Array) -> Array:
     """columns' columns. Many go in tiles, which cores can share and which mirror in cache."""
     p = columns.shape[1]
     if p <= 2 * TILE:

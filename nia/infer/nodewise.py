@@ -393,4 +393,4 @@ def _pair_z(sums: Floats, given: Bools, m: int, n: int) -> float:
         own, other = max(left[1, end], _RIDGE), max(left[1, 1 - end], _RIDGE)
         total += _one_z_score(left[0, 1 - end] / np.sqrt(own * other), n - 1 - k)
         ratios *= np.sqrt(own / other)
-    return total * _one_joint_scale(ratios, n)
+    return total * float(_one_joint_scale(ratios, n))

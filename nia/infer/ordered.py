@@ -19,7 +19,7 @@ def in_order(x: Floats) -> tuple[Floats, Array]:
         values[block] = x[:, block].T
         orders[block] = np.argsort(values[block], axis=1)
 
-    in_blocks(sort, *values.shape)
+    in_blocks(sort, len(values), len(x))
     return values, orders
 
 

@@ -16,6 +16,7 @@ from nia.infer.method import DRAFT_REPEATS, Fit, Wrapper
 from nia.infer.samples import Samples
 
 _BATCH = 50  # resamples that share one random stream, whatever the number of threads
+_CELLS_AT_ONCE = 25_000_000  # so that a large table gets smaller batches, and shows progress
 
 
 @kernel
@@ -70,7 +71,9 @@ class PCLRC(Wrapper):
         size, pairs = self._size(samples.n), n_pairs(samples.p)
         kept = max(1, round(self.keep * pairs))
         base = self.base.resampled(source, size, rng)
-        at_once = max(_BATCH, base.at_once)
+        is_shared = base.at_once > 1  # and then the base itself uses the cores, and shows progress
+        fitting = max(1, _CELLS_AT_ONCE // (size * samples.p + pairs))
+        at_once = base.at_once if is_shared else min(_BATCH, fitting)
 
         def batch(job: tuple[int, np.random.Generator]) -> Ints:
             first, rng = job
@@ -82,7 +85,8 @@ class PCLRC(Wrapper):
             return counts
 
         firsts = range(0, self.resamples, at_once)
-        batches = parallel_map(batch, zip(firsts, rng.spawn(len(firsts)), strict=True), "Resamples")
+        jobs = zip(firsts, rng.spawn(len(firsts)), strict=True)
+        batches = parallel_map(batch, jobs, "" if is_shared else "Resamples", threads=not is_shared)
         fit = Fit(to_matrix(sum(batches, np.zeros(pairs)) / self.resamples))
         if self.with_replacement and not self._repeats:
             fit.notes.append(Note("Repeated rows ruin this base score, so none were drawn twice."))

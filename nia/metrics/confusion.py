@@ -23,8 +23,8 @@ class Confusion:
 
     @classmethod
     def of(cls, keep: Bools, truth: Bools) -> Self:
-        tn, fn, fp, tp = np.bincount(2 * keep.astype(np.int8) + truth, minlength=4)
-        return cls(tp, fp, fn, tn)
+        tp, kept, edges = np.array([np.count_nonzero(x) for x in (keep & truth, keep, truth)])
+        return cls(tp, kept - tp, edges - tp, len(keep) - kept - edges + tp)
 
     @property
     def precision(self) -> Floats:
@@ -53,10 +53,14 @@ class Confusion:
 
 
 def sweep(score: Floats, truth: Bools) -> tuple[Floats, Confusion]:
-    """Every distinct score, best first, and the table of the pairs that reach it."""
-    order = np.argsort(-score)
-    ranked = score[order]
-    last_of_tie = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
-    tp = np.cumsum(truth[order])[last_of_tie]
-    fp = last_of_tie + 1 - tp
-    return ranked[last_of_tie], Confusion(tp, fp, tp[-1] - tp, fp[-1] - fp)
+    """The scores at which the ROC curve turns, best first, and the pairs that reach each.
+
+    Between them only false pairs join, so no area and no best cutoff needs any other score.
+    """
+    ranked, edges = np.sort(score), np.sort(score[truth])
+    reached = np.append(edges, ranked[[0, -1]])
+    above = np.searchsorted(ranked, reached, side="right").clip(max=len(ranked) - 1)
+    thresholds = np.unique(np.append(reached, ranked[above]))[::-1]
+    tp = len(edges) - np.searchsorted(edges, thresholds)
+    fp = len(ranked) - np.searchsorted(ranked, thresholds) - tp
+    return thresholds, Confusion(tp, fp, tp[-1] - tp, fp[-1] - fp)

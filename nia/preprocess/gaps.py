@@ -88,7 +88,7 @@ class Residuals:
         def block(rows: slice) -> None:
             z[rows] = (gaps.x[rows] - self.expected[rows] - mean) / spread
 
-        in_blocks(block, *z.shape)
+        in_blocks(block, len(z), len(mean))
         z[gaps.rows, gaps.columns] = 0
         return z
 

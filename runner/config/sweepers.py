@@ -66,7 +66,8 @@ def check_size(axes: Sequence[Override]) -> None:
 
 def _size(value: object) -> float:
     if isinstance(value, RangeSweep):
-        return max(0, -((value.start - value.stop) // value.step)) if value.step else math.inf
+        span = (value.stop or 0) - (value.start or 0)
+        return max(0, -(-span // value.step)) if value.step else math.inf
     return len(value.list) if isinstance(value, ChoiceSweep) else 1
 
 

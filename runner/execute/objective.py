@@ -5,8 +5,9 @@ from typing import Any
 
 from omegaconf import DictConfig, OmegaConf
 
+from nia.core.directions import less_is_better
 from nia.core.errors import require, unknown
-from runner.results.ranking import MORE_IS_BETTER, less_is_better, objectives
+from runner.results.ranking import MORE_IS_BETTER, objectives
 from runner.results.record import Record
 
 

@@ -84,13 +84,14 @@ def _write_long(path: Path, table: "pd.DataFrame") -> None:
 def _read_table(path: Path, text: list[str], most: int | None = None) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.read_csv(
+    table = pd.read_csv(
         path,
         converters={protect(c): lambda v: restore(v) or None for c in text},
         nrows=most,
         keep_default_na=False,
         na_values=[""],
-    ).rename(columns=restore)
+    )
+    return table.rename(columns=restore).copy()  # in one piece, or pandas warns of a wide one
 
 
 @dataclass

@@ -84,7 +84,7 @@ def _judge_in_blocks(logs: Floats, has_ratios: bool) -> Floats:
     r = moments.correlations()
     partial = shrunk_partial_correlations(moments, min(shrinkage(moments), 0.99))
     blocks = list(neighbourhoods(r, partial, BLOCK))
-    judged = parallel_map(lambda block: _judge(logs[:, block[1]], has_ratios), blocks)
+    judged = parallel_map(lambda block: _judge(logs[:, block[1]], has_ratios), blocks, "Blocks")
     total, votes = np.zeros((p, p)), np.zeros((p, p), dtype=np.uint8)
     for (core, members), probability in zip(blocks, judged, strict=True):
         total[np.ix_(members[core], members)] = probability[core]
