@@ -47,6 +47,7 @@ class Compare(Task):
     draft: bool = True
     directed: bool = False
     cutoff = "auto"
+    fits_all_features = True
 
     def __post_init__(self) -> None:
         count, bootstraps = self.permutations, self.bootstraps

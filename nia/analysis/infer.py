@@ -35,6 +35,7 @@ class Infer(Task):
     """`traits` are sample columns to test each module and feature against."""
 
     traits: tuple[SampleColumn, ...] = ()
+    fits_all_features = True
 
     def check(self, study: Study) -> None:
         study.check()

@@ -8,6 +8,7 @@ import pandas as pd
 from nia.analysis.task import Task
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import InputError, NotApplicable, listed, require
+from nia.core.limits import check_features
 from nia.core.network import Network
 from nia.core.notes import Note
 from nia.core.seeds import stream
@@ -75,7 +76,10 @@ def prepared(
             "Several cohorts need `task=replicate` or `task=leaderboard`. For tables on the same "
             "samples, use `dataset=joined`."
         )
-    inputs = Inputs.prepare(replace(data, compared=task.compared(data)), steps, prior, reference)
+    treated = Inputs.prepare(replace(data, compared=task.compared(data)), steps, None, None).data
+    if task.fits_all_features:
+        check_features(len(treated.names))
+    inputs = Inputs.prepare(treated, (), prior, reference)
     notes = [_NO_REFERENCE] if reference and inputs.reference is None else []
     if not data.simulated and hmdb_file() is None and Names(data.names).has_compounds:
         notes.append(_NO_HMDB)

@@ -16,6 +16,7 @@ class Task:
     """Subclasses are frozen dataclasses whose fields are the options under `task`."""
 
     cutoff: str | None = None  # the rule that it takes by default; None leaves that to the NIA
+    fits_all_features = False  # so that too many are refused before any is looked up in a prior
     brief_in_sweep = False  # the sweep's report has the figures, so a job's own needs none
 
     def compared(self, data: Dataset) -> str | None:

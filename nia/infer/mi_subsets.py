@@ -15,7 +15,6 @@ from nia.core.jit import inlined, kernel
 from nia.core.parallel import parallel_map
 
 K = 3
-_INDEX = 0xFFF  # the last bits of a distance, which make way for its sample
 _FEWEST, _VECTORS, _MOST = 48, 256, 1024  # subsets at once
 _BYTES = 250_000_000
 
@@ -32,7 +31,7 @@ def at_once(n: int, p: int) -> int:
 
 
 def is_worth_sharing(subsets: int, n: int) -> bool:
-    return n <= _INDEX and subsets >= _FEWEST + n // 16
+    return subsets >= _FEWEST + n // 16
 
 
 def shared_estimates(values: Array, order: Array, subsets: list[Ints]) -> Iterator[Floats]:
@@ -63,7 +62,7 @@ def _sums_of_psi(a: int, values: Array, drawn: Array, counts: Array, psi: Floats
     (p, n), subsets = values.shape, drawn.shape[1]
     sums, distances = np.zeros((p - a - 1, subsets)), np.empty(n)
     # The bits of positive numbers are in the order of the numbers.
-    work = distances, distances.view(np.uint64), np.empty(n, np.uint64)
+    work = distances, distances.view(np.uint64)
     state = np.empty((3, subsets), drawn.dtype)
     for b in range(a + 1, p):
         _add_pair(a, b, values, drawn, counts, psi, work, state, sums[b - a - 1])
@@ -78,41 +77,40 @@ def _add_pair(
     drawn: Array,
     counts: Array,
     psi: Floats,
-    work: tuple[Floats, Array, Array],
+    work: tuple[Floats, Array],
     state: Array,
     total: Floats,
 ) -> None:
-    (distances, bits, keys), x, y = work, values[a], values[b]
+    (distances, bits), x, y = work, values[a], values[b]
     lacking, near_x, near_y = state[0], state[1], state[2]
     for i in range(len(x)):
         own_x, own_y, own = x[i], y[i], drawn[i]
         for j in range(len(x)):
             distances[j] = max(abs(x[j] - own_x), abs(y[j] - own_y))
-        for j in range(len(x)):
-            keys[j] = bits[j] & ~np.uint64(_INDEX) | np.uint64(j)
         for s in range(len(own)):
             lacking[s], near_x[s], near_y[s] = K * own[s], 0, 0
-        key, met, is_open = keys[i], 0, True
+        distances[i], met, is_open = np.inf, 0, True
         while is_open:
-            key = _next(keys, key)
-            j, met = int(key & np.uint64(_INDEX)), met + 1
+            j, met = _least(bits), met + 1
             if met >= K:
                 low, high = _within(x, own_x, distances[j])
                 _count(lacking, counts[a, low], counts[a, high], near_x)
                 low, high = _within(y, own_y, distances[j])
                 _count(lacking, counts[b, low], counts[b, high], near_y)
-            is_open = _meet(lacking, drawn[j])
+            distances[j], is_open = np.inf, _meet(lacking, drawn[j])
         for s in range(len(own)):
             total[s] += psi[near_x[s]] + psi[near_y[s]]
 
 
 @inlined
-def _next(keys: Array, key: np.uint64) -> np.uint64:
-    """The least key above this one. Smaller ones wrap around to the top."""
-    above, least = key + np.uint64(1), ~np.uint64(0)
-    for j in range(len(keys)):
-        least = min(least, keys[j] - above)
-    return least + above
+def _least(bits: Array) -> int:
+    """Where the least stands, in two passes that vectorise."""
+    least, place = bits[0], 0
+    for j in range(len(bits)):
+        least = min(least, bits[j])
+    for j in range(len(bits)):
+        place = max(place, j if bits[j] == least else 0)
+    return place
 
 
 @inlined

@@ -143,7 +143,8 @@ class Request:
             ends: Any = sweep.value()
             value: object = type(ends.start)((ends.start + ends.end) / 2)  # an end may be illegal
         else:
-            if getattr(sweep.value(), "shuffle", False):  # which lists every value first
+            values = vars(sweep.value())
+            if values.get("shuffle") or values.get("step") == 0:  # these have no quick first value
                 sweepers.check_size([sweep])
             value = next(sweep.sweep_string_iterator(), None)
         require(value is not None, f"'{line(override)}' sweeps over nothing.")

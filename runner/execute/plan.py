@@ -11,6 +11,7 @@ from hydra.core.utils import env_override
 
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable
+from nia.core.limits import MAX_FEATURES
 from nia.core.notes import Note
 from nia.core.parallel import stage
 from nia.study import Inputs
@@ -121,7 +122,8 @@ class Pantry:
 
 
 def _description(data: Dataset) -> dict[str, Any]:
-    rows = pd.util.hash_pandas_object(data.values, index=False).tolist()
     n, p = data.values.shape
+    table = data.values.T if p > MAX_FEATURES else data.values  # pandas goes column by column
+    rows = pd.util.hash_pandas_object(table, index=False).tolist()
     shape = {"n_samples": n, "n_features": p}
     return {"name": data.name, "digest": digest([data.names, rows])[:16]} | shape

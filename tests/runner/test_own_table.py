@@ -156,10 +156,10 @@ def test_a_constant_is_dropped_and_a_copy_is_named_by_pcor(nia, cohort):
     assert "nia=genenet" in printed
 
 
-def test_200_000_features_are_refused_with_a_remedy_that_works(nia):
-    x = np.random.default_rng(0).integers(50, 999, (6, 200_001))
+def test_too_many_features_are_refused_with_a_remedy_that_works(nia):
+    x = np.random.default_rng(0).integers(50, 999, (6, 20_001))
     x[:, 0] = range(6)
-    header = ",".join(["id", *(f"g{j}" for j in range(200_000))])
+    header = ",".join(["id", *(f"g{j}" for j in range(20_000))])
     np.savetxt("cohort.csv", x, "%d", ",", header=header, comments="")
     printed = nia(*TABLE, "dataset.path=cohort.csv", code=2)
     assert re.search(r"features would need about [\d,]+ GB.*preprocess.max_features", printed)

@@ -204,7 +204,7 @@ def test_pclrc_agrees_with_a_plain_loop(options, rows):
     np.testing.assert_allclose(found, np.mean(kept, axis=0), atol=0.06)  # 4 standard errors
 
 
-@pytest.mark.parametrize("method", [Pearson(), Spearman(), Kendall(), Bicor()])
+@pytest.mark.parametrize("method", [Pearson(), Spearman(), Kendall(), Bicor(), GeneNet()])
 def test_shared_work_gives_the_same_refits(method):
     data = table(20, 5, digits=1)
     data.iloc[0, 0], data.iloc[1:, 1] = 1e12, 0.3  # all of their variance is in the first row
