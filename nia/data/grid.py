@@ -124,12 +124,15 @@ class Grid:
         codes[0] = np.where(added == "", EMPTY, len(self.words) + np.arange(len(added)))
         return replace(self, words=pd.concat([self.words, added], ignore_index=True), codes=codes)
 
-    def numbers(self) -> Floats:
-        """A new array of the cells that are held as numbers, and NaN for the others."""
+    def numbers(self, last_use: bool = False) -> Floats:
+        """The cells held as numbers, and NaN for the others. A copy, unless for the last use."""
         if self.held is None:
             return np.full(self.shape, np.nan)
         held = self.held.T if self.turned else self.held
-        numbers, columns = np.empty(self.shape), _sliced(self.columns - 1)
+        lines, columns = _sliced(self.rows - 1), _sliced(self.columns - 1)
+        if last_use and not self.turned and isinstance(lines, slice) and isinstance(columns, slice):
+            return held[lines, columns]
+        numbers = np.empty(self.shape)
 
         def copy(rows: slice) -> None:
             numbers[rows] = _block(held, _sliced(self.rows[rows] - 1), columns)

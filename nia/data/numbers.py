@@ -78,11 +78,13 @@ class Numbers:
 
         `roughly` is for a look at a few cells, which may be too few to prove their decimal mark.
         """
-        return self.checked_values(grid, roughly)[0]
+        return self._filled(grid.numbers(), grid, roughly)[0]
 
-    def checked_values(self, grid: Grid, roughly: bool = False) -> tuple[Floats, Ints]:
-        """Also the flat positions of the cells that are text or infinite."""
-        values = grid.numbers()
+    def taken(self, grid: Grid) -> tuple[Floats, Ints]:
+        """`values`, which may use up the grid, and the flat positions of text and infinities."""
+        return self._filled(grid.numbers(last_use=True), grid, False)
+
+    def _filled(self, values: Floats, grid: Grid, roughly: bool) -> tuple[Floats, Ints]:
         if self._marks:
             values[np.isin(values, self._marks)] = np.nan
 
@@ -94,7 +96,7 @@ class Numbers:
         parts = zip(*in_blocks(written, *grid.shape), strict=True)
         places, codes, infinite = map(np.concatenate, parts)
         parsed = self._parsed(codes, grid, roughly)
-        values.put(places, parsed[codes])
+        values[np.divmod(places, grid.shape[1])] = parsed[codes]
         is_wrong = np.isinf(parsed) | (self._kinds == TEXT)
         return values, np.concatenate([places[is_wrong[codes]], infinite])
 

@@ -62,7 +62,7 @@ class Parts:
 
 def measured(body: Grid, numbers: Numbers, names: Sequence[str]) -> Floats:
     """The values of `body`, whose columns are `names`; any other text in it is a mistake."""
-    values, wrong = numbers.checked_values(body)
+    values, wrong = numbers.taken(body)
     if len(wrong):
         i, j = divmod(int(wrong.min()), body.shape[1])
         cell, name = body.row(i)[j], names[j]

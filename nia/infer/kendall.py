@@ -48,24 +48,26 @@ def _signs(values: Floats, orders: Array, first: int, last: int) -> tuple[Array,
         words += n - low
     size = -(-words // 32) * 32  # whole vectors leave no slow ends
     above, untied = np.zeros((p, size), np.uint64), np.zeros((p, size), np.uint64)
-    greater, apart = np.empty(n, np.uint64), np.empty(n, np.uint64)
+    met, starts, ends = np.zeros(n + 1, np.uint64), np.empty(n, np.uint32), np.empty(n, np.uint32)
     for f in range(p):
         column, order, filled = values[f], orders[f], 0
+        start, end, before, after = 0, n, np.nan, np.nan  # of each sample's tie, in the order
+        for k in range(n):
+            up, down = order[k], order[np.uint64(n - 1 - k)]
+            start, before = k if column[up] != before else start, column[up]
+            end, after = n - k if column[down] != after else end, column[down]
+            starts[up], ends[down] = start, end
         for low in range(first, last, 64):
-            smaller = tie = np.uint64(0)
-            start = 0
-            for end in range(1, n + 1):
-                j = order[end - 1]
-                tie |= np.uint64((low <= j) & (j < low + 64)) << np.uint64(j & 63)
-                if end == n or column[order[end]] != column[j]:
-                    for k in range(start, end):
-                        greater[order[k]], apart[order[k]] = smaller, ~tie
-                    smaller, tie, start = smaller | tie, np.uint64(0), end
-            for i in range(low, min(low + 64, n)):
-                apart[i] &= (one << np.uint64(i - low)) - one
-            for i in range(np.uint64(n - low)):
-                source, target = np.uint64(low) + i, np.uint64(filled) + i
-                above[f, target], untied[f, target] = greater[source], apart[source]
+            bits, place = np.uint64(0), met[1:]
+            for k in range(n):
+                j = np.uint64(np.int64(order[k]) - low)
+                place[k] = bits = bits | np.uint64(j < 64) << (j & np.uint64(63))
+            begin, finish = starts[low:], ends[low:]
+            greater, apart = above[f, filled:], untied[f, filled:]
+            for i in range(n - low):
+                greater[i], apart[i] = met[begin[i]], ~(met[finish[i]] ^ met[begin[i]])
+            for i in range(min(64, n - low)):
+                apart[i] &= (one << np.uint64(i)) - one
             filled += n - low
     return above, untied
 

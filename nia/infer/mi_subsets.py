@@ -5,9 +5,11 @@ drawn, and the drawn samples within that distance are a difference of two runnin
 innermost loops run over the subsets, a byte each.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.special import digamma
 
 from nia.core.arrays import Array, Floats, Ints, n_pairs, pair_index, to_matrix
@@ -16,6 +18,7 @@ from nia.core.parallel import parallel_map
 
 K = 3
 _FEWEST, _VECTORS, _MOST = 48, 256, 1024  # subsets at once
+_MOST_ROWS = 3000
 _BYTES = 250_000_000
 
 
@@ -31,7 +34,7 @@ def at_once(n: int, p: int) -> int:
 
 
 def is_worth_sharing(subsets: int, n: int) -> bool:
-    return subsets >= _FEWEST + n // 16
+    return n <= _MOST_ROWS and subsets >= _FEWEST + n // 16
 
 
 def shared_estimates(values: Array, order: Array, subsets: list[Ints]) -> Iterator[Floats]:
@@ -39,16 +42,17 @@ def shared_estimates(values: Array, order: Array, subsets: list[Ints]) -> Iterat
     p, n = values.shape
     count = len(subsets)
     width = -(-count // _VECTORS) * _VECTORS  # whole vectors leave no slow ends
-    drawn = np.zeros((n, width), np.uint8 if n < 256 else np.uint16)
+    drawn = _aligned((n, width), np.uint8 if n < 256 else np.uint16)
     for column, rows in zip(drawn.T, subsets, strict=False):
         column[rows] = 1
-    counts = np.zeros((p, n + 1, width), drawn.dtype)
+    counts = _aligned((p, n + 1, width), drawn.dtype)
     np.cumsum(drawn[order], axis=1, out=counts[:, 1:])
     psi, sizes = np.r_[0, digamma(np.arange(1, n + 1))], counts[0, n, :count]
+    both = np.add.outer(psi, psi).ravel()  # one look-up in place of two
     estimates = np.empty((n_pairs(p), count))
 
     def fill(a: int) -> None:
-        sums = _sums_of_psi(a, values, drawn, counts, psi)[:, :count]
+        sums = _sums_of_psi(a, values, drawn, counts, both)[:, :count]
         first = int(pair_index(np.array(a), np.array(a + 1), p))
         estimates[first : first + len(sums)] = rounded(psi[K] + psi[sizes] - sums / sizes)
 
@@ -56,13 +60,20 @@ def shared_estimates(values: Array, order: Array, subsets: list[Ints]) -> Iterat
     return map(to_matrix, estimates.T)
 
 
+def _aligned(shape: tuple[int, ...], kind: DTypeLike) -> Array:
+    """Zeros that start at a line of the cache, so that no vector of them lies across two."""
+    size = math.prod(shape) * np.dtype(kind).itemsize
+    room = np.zeros(size + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:size].view(kind).reshape(shape)
+
+
 @kernel
 def _sums_of_psi(a: int, values: Array, drawn: Array, counts: Array, psi: Floats) -> Floats:
-    """For each feature after `a` and each subset, Σ ψ(n_x + 1) + ψ(n_y + 1)."""
+    """For each later feature and each subset, Σ ψ(n_x + 1) + ψ(n_y + 1). `psi` has such sums."""
     (p, n), subsets = values.shape, drawn.shape[1]
     sums, distances = np.zeros((p - a - 1, subsets)), np.empty(n)
     # The bits of positive numbers are in the order of the numbers.
-    work = distances, distances.view(np.uint64)
+    work = distances, distances.view(np.uint64), np.empty(subsets, np.uint32)
     state = np.empty((3, subsets), drawn.dtype)
     for b in range(a + 1, p):
         _add_pair(a, b, values, drawn, counts, psi, work, state, sums[b - a - 1])
@@ -77,11 +88,11 @@ def _add_pair(
     drawn: Array,
     counts: Array,
     psi: Floats,
-    work: tuple[Floats, Array],
+    work: tuple[Floats, Array, Array],
     state: Array,
     total: Floats,
 ) -> None:
-    (distances, bits), x, y = work, values[a], values[b]
+    (distances, bits, cells), x, y = work, values[a], values[b]
     lacking, near_x, near_y = state[0], state[1], state[2]
     for i in range(len(x)):
         own_x, own_y, own = x[i], y[i], drawn[i]
@@ -99,7 +110,9 @@ def _add_pair(
                 _count(lacking, counts[b, low], counts[b, high], near_y)
             distances[j], is_open = np.inf, _meet(lacking, drawn[j])
         for s in range(len(own)):
-            total[s] += psi[near_x[s]] + psi[near_y[s]]
+            cells[s] = near_x[s] * (len(x) + 1) + near_y[s]
+        for s in range(len(own)):
+            total[s] += psi[cells[s]]
 
 
 @inlined

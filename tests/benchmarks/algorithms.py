@@ -39,7 +39,8 @@ def ours(samples, method):
 def scikit_learn_mi(x):
     """Each unordered pair once."""
     z, p = standardise(x), x.shape[1]
-    return seconds(mutual_info_regression, z[:, 1:83], z[:, 0]) * n_pairs(p) / (min(p, 83) - 1)
+    others = z[:, 1 : 83 : 1 + len(z) // 10_000]
+    return seconds(mutual_info_regression, others, z[:, 0]) * n_pairs(p) / others.shape[1]
 
 
 def mi(samples):
@@ -48,7 +49,7 @@ def mi(samples):
 
 def pclrc_mi(samples):
     """For one resample."""
-    resamples = 50 if samples.n * samples.p < 20_000 else 3
+    resamples = 1000 if samples.n * samples.p < 20_000 else 3
     mine = ours(samples, PCLRC(MutualInformation(), resamples)) / resamples
     return mine, scikit_learn_mi(samples.x[: int(0.75 * samples.n)])
 
@@ -62,7 +63,7 @@ def genie3(samples):
 
 
 def kendall(samples):
-    part = pd.DataFrame(samples.x[:, :83])
+    part = pd.DataFrame(samples.x[:, : 83 : 1 + samples.n // 10_000])
     peer = seconds(part.corr, "kendall") * n_pairs(samples.p) / n_pairs(part.shape[1])
     return ours(samples, Kendall()), peer
 

@@ -32,6 +32,16 @@ def test_help_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
 
 
+def test_a_default_run_does_without_the_slowest_imports(small_table, tmp_path):
+    script = (
+        f"import sys; from runner.cli import main; main({[*small_table, 'tracking.uri=null']})\n"
+        "print(sorted({'scipy.stats', 'scipy.optimize', 'mlflow', 'libsbml'} & set(sys.modules)))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path)
+    assert "Report:" in printed
+    assert printed.endswith("[]\n")
+
+
 def test_list_describes_every_option(nia):
     assert all(
         catalogue.description(path)
