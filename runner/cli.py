@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NoReturn
 from nia import __version__
 from nia.core.errors import InputError, require, unknown
 from nia.core.parallel import available_cores, budget, stage
+from runner.aside import aside
 from runner.process import collect_rarely
-from runner.tracking.aside import aside
 
 if TYPE_CHECKING:
     from runner.console import Display

@@ -7,11 +7,18 @@ from typing import Any
 import matplotlib.style
 import pandas as pd
 
-from runner.report import charts, means, network, volcano
+from runner.report import charts, means, volcano
 from runner.report.blocks import Block
 from runner.report.canvas import Canvas
 from runner.report.palette import INK
 from runner.report.tables import Tables
+
+
+def _network(canvas: Canvas, spec: Any) -> None:
+    from runner.report.network import network  # its layout loads numba
+
+    network(canvas, spec)
+
 
 PAINTERS: dict[str, Callable[[Canvas, Any], None]] = {
     "line": means.line,
@@ -21,7 +28,7 @@ PAINTERS: dict[str, Callable[[Canvas, Any], None]] = {
     "histogram": charts.histogram,
     "heatmap": charts.heatmap,
     "volcano": volcano.volcano,
-    "network": network.network,
+    "network": _network,
 }
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a feature may be named $x$

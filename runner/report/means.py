@@ -2,9 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from nia.metrics.leaderboard import error_factor
 from runner.report.axes import Marks, present, set_axis, share
 from runner.report.canvas import LETTER, Canvas
 from runner.report.grammar import Averaged, Line
@@ -29,7 +27,13 @@ def summarise(rows: pd.DataFrame, x: str, y: str, spec: Averaged) -> pd.DataFram
         low, high = (rows[end].groupby(rows[x], sort=False).mean() for end in spec.band)
     elif spec.spread == "interval":
         low, high = values.quantile(0.025), values.quantile(0.975)
+    elif count.max() <= 1:
+        low = high = mean * np.nan
     else:
+        from scipy import special  # a single run's bars need none of these slow imports
+
+        from nia.metrics.leaderboard import error_factor
+
         drawn = (
             rows["pool_share"].groupby(rows[x], sort=False).mean() if "pool_share" in rows else 0.0
         )

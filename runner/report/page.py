@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ import jinja2
 import pandas as pd
 
 from nia.core.notes import Note
+from runner.aside import aside
 from runner.report import blocks, grammar
 from runner.report.blocks import Block, Grid
 from runner.report.derived import MAX_EDGES
@@ -40,23 +42,31 @@ def write_report(record: Record, brief: bool = False) -> list[str]:
     title = report.title or (data.pop() if len(data) == 1 else None) or record.name
     about: dict[str, Any] = {"title": title, "record": record, "origin": tables.origin}
 
-    made, left_out = _made({n: f for n, f in declared.items() if not f.private}, tables, brief)
-    written = _write_images(record.folder, made)
-    for name in ("ranking", "agreement", "robust_edges") if tables.is_sweep else ():
-        if (rows := tables.get(name)) is not None:
-            write_table(record.folder / f"{name}.csv", rows)
-            written.append(f"{name}.csv")
-    private = {name: figure for name, figure in declared.items() if figure.private}
-    if private and record.private_tables() and not brief:
-        views, missing = _made(private, Tables(record, private=True), brief)
-        _write_images(record.folder / PRIVATE, views)
-        page = _template("samples").render(blocks=views, left_out=missing, **about)
-        write_text(record.folder / SAMPLES_PAGE, page)
-        about["samples_page"] = SAMPLES_PAGE
-    about |= _about_sweep(tables) if tables.is_sweep else _about_run(record)
-    page = _template("report").render(blocks=made, left_out=left_out, **about)
+    has_samples = (
+        any(f.private for f in declared.values()) and record.private_tables() and not brief
+    )
+    with aside.meanwhile(_write_samples_page, about) if has_samples else nullcontext():
+        made, left_out = _made({n: f for n, f in declared.items() if not f.private}, tables, brief)
+        written = _write_images(record.folder, made)
+        for name in ("ranking", "agreement", "robust_edges") if tables.is_sweep else ():
+            if (rows := tables.get(name)) is not None:
+                write_table(record.folder / f"{name}.csv", rows)
+                written.append(f"{name}.csv")
+        details = _about_sweep(tables) if tables.is_sweep else _about_run(record)
+        details |= {"samples_page": SAMPLES_PAGE} if has_samples else {}
+        page = _template("report").render(blocks=made, left_out=left_out, **about | details)
     write_text(record.folder / "report.html", page)
     return ["report.html", *written]
+
+
+def _write_samples_page(about: dict[str, Any]) -> None:
+    record: Record = about["record"]
+    declared = grammar.read_report(record.config.get("report")).declared()
+    private = {name: figure for name, figure in declared.items() if figure.private}
+    views, missing = _made(private, Tables(record, private=True), brief=False)
+    _write_images(record.folder / PRIVATE, views)
+    page = _template("samples").render(blocks=views, left_out=missing, **about)
+    write_text(record.folder / SAMPLES_PAGE, page)
 
 
 def _made(

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from nia.analysis.ranking import rank
 from nia.core.errors import listed
 from runner.report.derived import AGREEMENT, DERIVED_COLUMNS, agreement_of, table_of
 from runner.report.grammar import Condition, Rows
@@ -91,6 +90,8 @@ class Tables:
             rows = self.get("repetitions")
             if rows is None or "nia" not in self.swept:
                 return None
+            from nia.analysis.ranking import rank  # loads all the science
+
             return rank(rows, [c for c in self.swept_in(rows) if c != "nia"], self.rank_by)
         if self.is_sweep and name in AGREEMENT:
             return self._agreement.get(name)

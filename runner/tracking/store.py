@@ -15,10 +15,10 @@ from urllib.parse import quote, unquote
 from filelock import FileLock
 
 from nia.core.errors import require
+from runner.aside import ENVIRONMENT
 from runner.results.privacy import SampleIds
 from runner.results.record import STATUS, Record, atomic, checksum
 from runner.tracking import curves, moved
-from runner.tracking.aside import ENVIRONMENT
 from runner.tracking.outgoing import Outgoing
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from typing import Any, Self, TypeVar
 
 from nia.core.errors import InputError, require
 from nia.core.parallel import stage
+from runner.aside import aside
 from runner.console import Display, short
 from runner.results import folders
 from runner.results.privacy import HIDDEN, SampleIds, without_credentials
 from runner.results.record import Record
-from runner.tracking.aside import aside
 from runner.tracking.outgoing import Outgoing
 from runner.tracking.store import Store
 

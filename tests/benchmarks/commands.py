@@ -11,16 +11,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from math import nan
 from pathlib import Path
 
 from tables import SHAPES, saved
-from timing import seconds
-
-import nia
 
 NIA = [Path(sys.executable).with_name("nia")]
+PYTHON = [sys.executable, "-c"]
 MAIN = "import sys; from runner.cli import main; sys.exit(main())"
 SCRIPT = "import sys, nia; nia.infer_network(sys.argv[1]).edges.to_csv('edges.csv')"
+AGAIN = """
+import sys, timeit, nia
+print(timeit.repeat(lambda: nia.infer_network(sys.argv[1]), number=1, repeat=2)[1])
+"""
 PEER = """
 suppressMessages(library(GeneNet))
 table <- read.csv(commandArgs(TRUE), row.names = 1)
@@ -47,7 +51,7 @@ def measured(command, **environment):
     return time.perf_counter() - start, usage.ru_maxrss / 1e6
 
 
-def in_turns(sides, turns=5, budget=30):
+def in_turns(sides, turns=7, budget=25):
     """A slow side drops out once it has used its budget of seconds."""
     found = {name: [] for name in sides}
     for _ in range(turns):
@@ -58,16 +62,19 @@ def in_turns(sides, turns=5, budget=30):
 
 
 def row(n, p, options="", checkout=None, peers=False):
-    path = saved(f"{n}x{p}.csv", n, p)
+    path = f"{n}x{p}.csv"
+    # In another process, since a child's peak memory starts from its parent's.
+    with ProcessPoolExecutor(1) as pool:
+        pool.submit(saved, path, n, p).result()
     words = ["dataset=table", f"dataset.path={path}", *options.split()]
     sides = {"command": lambda: measured([*NIA, *words])}
     if peers:
-        sides["script"] = lambda: measured([sys.executable, "-c", SCRIPT, path])
-        sides["session"] = lambda: (seconds(nia.infer_network, path, budget=0), 0)
+        sides["script"] = lambda: measured([*PYTHON, SCRIPT, path])
+        sides["session"] = lambda: (float(subprocess.check_output([*PYTHON, AGAIN, path])), nan)
     if peers and shutil.which("Rscript"):
         sides["R"] = lambda: measured(["Rscript", "-e", PEER, path])
     if checkout:
-        sides["other"] = lambda: measured([sys.executable, "-c", MAIN, *words], PYTHONPATH=checkout)
+        sides["other"] = lambda: measured([*PYTHON, MAIN, *words], PYTHONPATH=checkout)
     found = in_turns(sides)
     print(f"{n:,} x {p:,} {options}")
     for name, (taken, memory) in found.items():

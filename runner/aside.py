@@ -1,4 +1,7 @@
-"""A second process for MLflow, whose import takes as long as all of a small run's own work."""
+"""A second process, for MLflow and for some of the drawing.
+
+Importing MLflow takes as long as all of a small run's own work.
+"""
 
 import os
 import signal
@@ -6,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from multiprocessing.connection import Connection
+from threading import Lock, RLock, Thread
 from typing import Any, TypeVar
 
 from runner.process import become_helper, spawning
@@ -18,7 +22,12 @@ ENVIRONMENT = {
     "MLFLOW_DISABLE_AGENT_HINT": "1",
     "MLFLOW_ALLOW_FILE_STORE": "true",  # used only where tracking.uri asks for one
 }
-_SLOW = ("mlflow", "mlflow.store.tracking.sqlalchemy_store", "runner.tracking.sync")
+_SLOW = (
+    "mlflow",
+    "mlflow.store.tracking.sqlalchemy_store",
+    "runner.tracking.sync",
+    "runner.report.draw",
+)
 
 
 class Aside:
@@ -26,6 +35,7 @@ class Aside:
 
     def __init__(self) -> None:
         self._connection: Connection | None = None
+        self._turn = RLock()
 
     @contextmanager
     def started(self) -> Iterator[None]:
@@ -45,15 +55,39 @@ class Aside:
             self._connection = None
 
     def call(self, function: Callable[..., Value], *arguments: Any) -> Value:
-        """`function` must not raise."""
-        if self._connection:
+        """Where the other process fails, this one tries. So doing it twice must do no harm."""
+        answer: list[Value] = self._ask(function, arguments)
+        return answer[0] if answer else function(*arguments)
+
+    @contextmanager
+    def meanwhile(self, function: Callable[..., object], *arguments: Any) -> Iterator[None]:
+        """As `call`, during the block. If the other process stays busy, this one does it after."""
+        claim, answer = Lock(), list[object]()
+
+        def offer() -> None:
+            with self._turn:
+                if claim.acquire(blocking=False):
+                    answer.extend(self._ask(function, arguments))
+
+        (thread := Thread(target=offer, daemon=True)).start()
+        try:
+            yield
+        finally:
+            if not claim.acquire(blocking=False):
+                thread.join()
+        if not answer:
+            function(*arguments)
+
+    def _ask(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> list[Any]:
+        """The value in a list, or none."""
+        with self._turn:
             try:
-                self._connection.send((function, arguments))
-                value: Value = self._connection.recv()
-                return value
-            except (EOFError, OSError):  # it was killed; logging twice changes nothing
+                if connection := self._connection:
+                    connection.send((function, arguments))
+                    return list(connection.recv())
+            except (EOFError, OSError):  # it was killed
                 self._connection = None
-        return function(*arguments)
+            return []
 
 
 def _serve(connection: Connection) -> None:
@@ -66,7 +100,10 @@ def _serve(connection: Connection) -> None:
     with suppress(EOFError, OSError):
         while True:
             function, arguments = connection.recv()
-            connection.send(function(*arguments))
+            answer = []
+            with suppress(Exception):  # the caller will meet it again
+                answer = [function(*arguments)]
+            connection.send(answer)
 
 
 aside = Aside()
