@@ -6,12 +6,14 @@ import os
 import signal
 import threading
 
+_FIRST_SEARCH, _LATER_SEARCHES = 1_500_000, 200_000  # new objects before each
 spawning = multiprocessing.get_context("spawn")  # forking is unsafe once threads have run
 
 
 def collect_rarely() -> None:
     """Imports make a million objects that stay. Searching them for cycles took a fifth of a run."""
-    gc.set_threshold(200_000, 3, 10)
+    gc.set_threshold(_FIRST_SEARCH)
+    gc.callbacks.append(lambda *_: gc.set_threshold(_LATER_SEARCHES, 3, 10))
 
 
 def become_helper() -> None:
