@@ -66,6 +66,13 @@ def pair_ends(index: Array, p: int) -> tuple[Ints, Ints]:
     return i, index - starts[i] + i + 1
 
 
+def neighbour_lists(adjacency: Bools) -> tuple[Ints, Ints]:
+    """Where each row's neighbours start in one list, and that list."""
+    p = len(adjacency)
+    rows, neighbours = np.divmod(np.flatnonzero(adjacency), p)
+    return np.searchsorted(rows, np.arange(p + 1)), neighbours
+
+
 def column_squares(x: Floats) -> Floats:
     """Each column's sum of squares."""
     squares: Floats = np.einsum("ij,ij->j", x, x)

@@ -13,6 +13,9 @@ import numba
 from numba.core import event
 from numba.extending import intrinsic
 
+from nia.core.parallel import report
+
+_COMPILING = "Compiling, on first use only"
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -60,6 +63,22 @@ class _Stopwatch(event.Listener):  # type: ignore[misc]
             self.lost += time.perf_counter() - self.stopped_at
 
 
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """Compiling takes seconds, and a user should know that it will not happen again."""
+
+    depth = 0
+
+    def on_start(self, _: object) -> None:
+        self.depth += 1
+        report(_COMPILING, 0, 0)
+
+    def on_end(self, _: object) -> None:
+        self.depth -= 1
+        if not self.depth:
+            report(_COMPILING, 1, 1)
+
+
+event.register("numba:compile", _Announcer())
 _stopwatch = _Stopwatch()
 event.register("numba:compiler_lock", _stopwatch)
 

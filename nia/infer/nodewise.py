@@ -9,13 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from nia.core.arrays import Array, Bools, Floats, Ints, n_pairs
+from nia.core.arrays import Array, Bools, Floats, Ints, n_pairs, neighbour_lists
 from nia.core.dataset import UNKNOWN
 from nia.core.jit import kernel
 from nia.core.parallel import TILE, in_blocks, in_tiles, parallel_map
 
 MOST_NEIGHBOURS = 150
 _RIDGE = 1e-7  # keeps a copy of a feature from leaving no variance at all
+_FIRST: Any = np.int64(0)  # numba compiles a kernel once more for each plain constant it is given
 _ROUNDS = 3  # of adding and then dropping
 _MOST_GIVEN, _MOST_BETWEEN = 12, 3  # in a second look
 # Room for one regression: its columns, its neighbours' places there, `factor`, `left` and `own`.
@@ -73,9 +74,7 @@ class Regressions:
 
     def _lists(self) -> tuple[Floats, Ints, Ints]:
         """The variances; where each feature's neighbours start in one list; and that list."""
-        p = len(self.r)
-        features, neighbours = np.divmod(np.flatnonzero(self.chosen), p)
-        return self.r.diagonal().copy(), np.searchsorted(features, np.arange(p + 1)), neighbours
+        return self.r.diagonal().copy(), *neighbour_lists(self.chosen)
 
 
 def entry_threshold(p: int) -> float:
@@ -200,8 +199,8 @@ def _select(
     left, own = np.empty((2, p)), np.empty((3, most + 1))
     with_i, rest = left[0], left[1]
     for i in range(start, stop):
-        k, taken = 0, chosen[i]
-        _condition(r, variances, every, i, given, 0, k, factor, left)
+        k, taken = _FIRST, chosen[i]
+        _condition(r, variances, every, i, given, _FIRST, k, factor, left)
         for _ in range(_ROUNDS):
             while k < most:
                 # No feature that explains less than this can reach the threshold.
@@ -220,7 +219,7 @@ def _select(
                     break
                 taken[given[weakest]], k = False, k - 1
                 given[weakest] = given[k]
-                _condition(r, variances, every, i, given, 0, k, factor, left)
+                _condition(r, variances, every, i, given, _FIRST, k, factor, left)
             if k == before:
                 break
         _report(i, given, k, factor, left, p, own)
@@ -240,12 +239,13 @@ def _regress(
         columns[1 + a] = neighbours[a]
     for j in range(len(others)):
         columns[1 + k + j] = others[j]
-    _condition(r, variances, columns[:width], 0, places, 0, k, factor, left)
-    _report(0, places, k, factor, left, width, own)
+    _condition(r, variances, columns[:width], _FIRST, places, _FIRST, k, factor, left)
+    _report(_FIRST, places, k, factor, left, width, own)
     for a in range(1 + k):  # `others` ascend, and may hold these once more
-        j = np.searchsorted(others, columns[a])
-        if j < len(others) and others[j] == columns[a]:
-            left[0, 1 + k + j], left[1, 1 + k + j] = left[0, a], left[1, a]
+        is_among = len(others) > 0 and others[0] <= columns[a] <= others[-1]
+        for j in range(len(others) if is_among else 0):
+            if others[j] == columns[a]:
+                left[0, 1 + k + j], left[1, 1 + k + j] = left[0, a], left[1, a]
 
 
 @kernel
@@ -260,7 +260,7 @@ def _work(starts: Ints, others: int) -> Work:
 
 @kernel
 def _slopes(r: Floats, variances: Floats, starts: Ints, neighbours: Ints) -> Floats:
-    slopes, work = np.zeros((len(r), len(r))), _work(starts, 0)
+    slopes, work = np.zeros((len(r), len(r))), _work(starts, _FIRST)
     for i in range(len(r)):
         own = neighbours[starts[i] : starts[i + 1]]
         _regress(r, variances, i, own, own[:0], work)
@@ -331,7 +331,7 @@ def _second_look(
     work = _work(starts, 2 * MOST_NEIGHBOURS)
     for pair in range(len(sources)):
         i, j = members[0], members[1] = sources[pair], targets[pair]
-        count, m = 0, 2
+        count, m = _FIRST, _FIRST + 2
         for k in range(p):
             if (chosen[i, k] or chosen[j, k]) and k != i and k != j:
                 near[count], closeness[count], count = k, 1.0, count + 1
@@ -385,11 +385,11 @@ def _pair_z(sums: Floats, given: Bools, m: int, n: int) -> float:
     for a in range(size):
         variances[a] = sums[a, a]
     for end in range(2):
-        k = 0
+        k = _FIRST
         for a in range(2, m + 1):
             if given[end, a]:
                 chosen[k], k = a, k + 1
-        _condition(sums, variances, every, end, chosen, 0, k, factor, left)
+        _condition(sums, variances, every, end, chosen, _FIRST, k, factor, left)
         own, other = max(left[1, end], _RIDGE), max(left[1, 1 - end], _RIDGE)
         total += _one_z_score(left[0, 1 - end] / np.sqrt(own * other), n - 1 - k)
         ratios *= np.sqrt(own / other)

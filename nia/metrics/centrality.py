@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nia.core.arrays import Array, Bools, Floats, Ints, to_matrix
+from nia.core.arrays import Array, Bools, Floats, Ints, neighbour_lists, to_matrix
 from nia.core.jit import kernel
 from nia.core.network import Labels
 from nia.metrics.scores import Scores
@@ -14,7 +14,8 @@ CENTRALITIES = ("degree", "pagerank", "betweenness", "closeness", "harmonic")
 def centralities(adjacency: Bools, paths: bool = True) -> dict[str, Floats]:
     """Degree, PageRank and, with `paths`, betweenness, closeness and harmonic closeness."""
     p = len(adjacency)
-    starts, neighbours = _neighbour_lists(adjacency)
+    starts, neighbours = neighbour_lists(adjacency)
+    neighbours = neighbours.astype(np.uint32)
     local = {"degree": np.diff(starts) / (p - 1), "pagerank": _pagerank(starts, neighbours)}
     if not paths:
         return local
@@ -38,20 +39,6 @@ def centrality(score: Floats, keep: Bools, reference: Labels) -> Scores:
             scores.nodes[column] = np.full(len(reference.nodes), np.nan)
             scores.nodes[column][reference.nodes] = values
     return scores
-
-
-@kernel
-def _neighbour_lists(adjacency: Bools) -> tuple[Ints, Array]:
-    p = len(adjacency)
-    starts = np.zeros(p + 1, np.int64)
-    neighbours = np.empty(adjacency.sum() + 1, np.uint32)
-    count = 0
-    for i in range(p):
-        for j in range(p):
-            neighbours[count] = j
-            count += adjacency[i, j]
-        starts[i + 1] = count
-    return starts, neighbours
 
 
 @kernel
@@ -94,8 +81,9 @@ def _shortest_paths(starts: Ints, neighbours: Array) -> tuple[Floats, Floats, Fl
 @kernel
 def _pagerank(starts: Ints, neighbours: Array) -> Floats:
     p = len(starts) - 1
-    degree = np.diff(starts)
-    rank, share = np.full(p, 1 / p), np.zeros(p)
+    degree, rank, share = np.zeros(p), np.zeros(p), np.zeros(p)
+    for i in range(p):  # loops compile ten times faster than np.diff
+        degree[i], rank[i] = starts[i + 1] - starts[i], 1 / p
     change = 1.0
     while change > 1e-10:
         stranded = 0.0  # a node without edges hands its rank to all
