@@ -50,7 +50,9 @@ def mi(samples):
 def pclrc_mi(samples):
     """For one resample."""
     resamples = 1000 if samples.n * samples.p < 20_000 else 3
-    mine = ours(samples, PCLRC(MutualInformation(), resamples)) / resamples
+    method = PCLRC(MutualInformation(), resamples)
+    infer(samples.select(np.arange(samples.p) < 5), method)  # a draft takes another kernel
+    mine = ours(samples, method) / resamples
     return mine, scikit_learn_mi(samples.x[: int(0.75 * samples.n)])
 
 

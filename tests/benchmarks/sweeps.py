@@ -39,5 +39,5 @@ if __name__ == "__main__":
         "task.repetitions=1",
         "hydra.launcher.n_jobs=1",
     ]
-    few, many = (run(*trivial, f"task.n_samples=range(10,{10 + jobs})") for jobs in (10, 110))
-    print(f"Runner and tracking: {(many - few) / 100:.3f} s a job")
+    few, many = (run(*trivial, f"task.n_samples=range(10,{10 + jobs})") for jobs in (10, 60))
+    print(f"Runner and tracking: {(many - few) / 50:.3f} s a job")
