@@ -107,6 +107,9 @@ figures:
   scores:
     kind: histogram
     title: Scores of all pairs
+    caption: >-
+      No edge scores less than the cutoff. Where edges are chosen by their p-values, a pair above
+      it may still fail its test.
     table: score_distribution
     x: score
     y: pairs

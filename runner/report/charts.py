@@ -190,6 +190,7 @@ def _set_categories(axis: Axis, values: pd.Series, canvas: Canvas) -> None:
         room = max(6, 34 // len(labels))  # letters
         wrapped = [wrap(label, room, break_long_words=False) for label in labels]
         slanted = any(len(lines) > 3 or max(map(len, lines), default=0) > room for lines in wrapped)
+        slanted |= len(labels) > 30  # beyond which the panel grows no wider
         labels = labels if slanted else ["\n".join(lines) for lines in wrapped]
     look: Look = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
     step = len(labels) // (31 if axis is axis.axes.xaxis else 61) + 1

@@ -277,6 +277,13 @@ def test_heatmap_histogram_and_scatter_show_the_tables_values(tmp_path, drawn):
     assert (tmp_path / "figures/points_2.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_heatmap_of_many_columns_slants_their_names(tmp_path, drawn):
+    rows = {"x": [f"S{number}" for number in range(10000, 10300)], "y": "module", "z": range(300)}
+    figures = {"heat": {"kind": "heatmap", "table": "t", "x": "x", "y": "y", "colour": "z"}}
+    labels = drawn(run(tmp_path, figures, tables={"t": rows}))[0].axes[0].get_xticklabels()
+    assert len(labels) == 30 and {label.get_rotation() for label in labels} == {40}
+
+
 def test_marks_follow_their_series_and_can_be_spans_or_curves(tmp_path, drawn):
     curves = {"x": [1, 2, 3] * 2, "y": [5, 1, 3] * 2, "method": list("aaabbb")}
     cuts = {"at": [1.5, 2.5, 9], "method": list("abb"), "label": ["cut", "cut", "other"]}
