@@ -83,7 +83,8 @@ class Choices:
         require(isinstance(seed, int) and seed >= 0, f"seed must be 0 or more, not {seed}.")
         steps = {name: options.pop(name) for name in hints(Auto).keys() & options.keys()}
         for name in options.keys() - hints(load_table).keys():
-            valid = [*hints(cls.of), *hints(load_table), *hints(Auto), *vars(task)]
+            named = [*vars(task), *hints(cls.of), *hints(load_table), *hints(Auto)]
+            valid = [one for one in named if one not in {"task", "options", "return"}]
             raise InputError(
                 f"{unknown('option', name, valid)} The options of a NIA or cutoff go to its "
                 "object, as in cutoff=nia.cutoff.FDR(level=0.01)."

@@ -15,7 +15,7 @@ from nia.core.arguments import built
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.errors import NotApplicable
 from nia.core.notes import Note
-from nia.cutoff import Cutoff, Evidence, Selection
+from nia.cutoff import Cutoff, Evidence, Selection, TopK
 from nia.data.table import Table
 from nia.findings.levels import Levels
 from nia.findings.sentences import network_findings, score_findings
@@ -70,7 +70,9 @@ class Infer(Task):
             )
             notes.append(Note(text, warning=True))
         elif not outcome.selection.keep.any():
-            text = "No pair passes the cutoff. `cutoff=top_k` lists the best pairs regardless."
+            text = "No pair passes the cutoff."
+            if not isinstance(study.cutoff, TopK):  # which gives its own remedy
+                text += " `cutoff=top_k` lists the best pairs regardless."
             notes.append(Note(text, warning=True))
         result = Result(outcome.metrics, network_tables(study, outcome), notes, outcome.association)
         return interpreted(result, study, outcome, self.traits)

@@ -11,6 +11,7 @@ from scipy import stats
 import nia
 from nia.analysis.agreement import agreement
 from nia.core.parallel import budget
+from nia.cutoff import TopK
 from nia.data import by_source, join
 from nia.data.graphml import write_graphml
 from nia.findings.levels import Levels
@@ -214,3 +215,11 @@ def test_agreement_ignores_direction_and_ranks_the_shared_first():
     assert (robust["source"] + robust["target"]).tolist() == ["ab", "cd", "ef", "gh"]
     assert robust.iloc[0, 2:].tolist() == [2, 2 / 3, "x; y", 2.0]
     assert agreement({"x": edges(), "y": edges()})["robust_edges"].empty
+
+
+def test_a_tie_that_empties_top_k_is_told_its_own_remedy():
+    rng = np.random.default_rng(0)
+    twins = np.tile(rng.normal(size=(200, 6)), 2) + 0.3 * rng.normal(size=(200, 12))
+    result = nia.infer_network(twins, method="pclrc_pearson", cutoff=TopK(1), preprocess="none")
+    warned = " ".join(note.text for note in result.notes if note.warning)
+    assert result.edges.empty and "k=6 includes them" in warned and "top_k" not in warned
