@@ -6,6 +6,7 @@ It needs scikit-learn. docs/validation/real-cohorts.md describes the cohorts and
 """
 
 import argparse
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from nia.infer import Direct, Samples
 from nia.infer.informed.clues import Chemical, Differences, Measured, table
 from nia.infer.informed.forest import Forest
 from nia.infer.informed.model import WEIGHTS, Model, plain_clues
+from nia.infer.informed.training import MARKS, marks_of
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.chemistry import ATOMIC_MASSES, Chemistry
 from nia.knowledge.formulas import element_vectors
@@ -183,7 +185,15 @@ def without(rows: pd.DataFrame, cohorts: Sequence[str], fold: int | None) -> pd.
     return rows[~rows["cohort"].isin(cohorts) & (rows["fold"] != fold)]
 
 
+def save_marks(folder: Path) -> None:
+    cohorts = read_cohorts([folder / name for group in GROUPS for name in group])
+    marks = {name: marks_of(Auto()(data)) for name, data in cohorts.items()}
+    MARKS.write_text(json.dumps(marks) + "\n", "utf-8")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    Training.of(parser.parse_args().folder).model().save(WEIGHTS)
+    cohorts = parser.parse_args().folder
+    Training.of(cohorts).model().save(WEIGHTS)
+    save_marks(cohorts)

@@ -12,3 +12,4 @@ dataset:
   sample_columns: []  # numbers that describe samples
   subject: null  # the column that says which rows come from one subject
   scale: ${default:}  # raw, log, standardised
+  organism: ${default:}  # any other than human turns the built-in reactions and pathways off

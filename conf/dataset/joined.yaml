@@ -10,3 +10,4 @@ dataset:
   metadata: null  # a sample sheet, joined by id
   sample_columns: []  # numbers that describe samples
   subject: null  # resampling keeps the rows of a subject together
+  organism: ${default:}  # any other than human turns the built-in reactions and pathways off

@@ -34,3 +34,5 @@ dataset:
   scale: ${default:}  # raw, log, standardised
   decimal: ${default:}  # point, comma
   missing: []  # further marks of a missing value
+  kind: ${default:}  # compound, protein, gene, taxon
+  organism: ${default:}  # any other than human turns the built-in reactions and pathways off

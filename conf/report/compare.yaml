@@ -1,6 +1,7 @@
 # Groups compared: whether their networks differ, where, and which reaction changed.
 defaults:
   - samples
+  - sets
   - _self_
 
 figures:

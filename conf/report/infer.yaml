@@ -1,6 +1,7 @@
 # One network: its modules and their traits, an explorer, the best edges, and views of the samples.
 defaults:
   - samples
+  - sets
   - _self_
 
 figures:

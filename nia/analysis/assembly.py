@@ -63,7 +63,8 @@ class Assembly:
         known = {load: load and load(data) for load in dict.fromkeys([self.prior, self.reference])}
         if self.reference and known[self.reference] is None:
             data = data.noting(_NO_REFERENCE)
-        if not data.simulated and hmdb_file() is None and Names(data.names).has_compounds:
+        compounds = data.values.columns[data.kinds == "compound"].tolist()
+        if not data.simulated and hmdb_file() is None and Names(compounds).has_compounds:
             data = data.noting(_NO_HMDB)
         if not data.simulated:
             data = data.noting(*_id_notes(data))

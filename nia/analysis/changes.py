@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from nia.analysis.explanations import between_tables
 from nia.analysis.interpret import MODULES, identities_of
 from nia.analysis.network_tables import DENSE, identified
 from nia.analysis.result import Result
@@ -19,7 +20,7 @@ from nia.data.impersonal import publishable
 from nia.findings.linkage import module_numbers
 from nia.findings.modules import Modules
 from nia.findings.overview import sample_table
-from nia.findings.stability import stability
+from nia.findings.sets import set_notes
 from nia.findings.terms import terms_of
 from nia.findings.traits import CITATION
 from nia.knowledge.identity import Identity
@@ -57,8 +58,8 @@ class Changes:
             numbers = module_numbers(pooled.x, adjacency)
         identities = identities_of(study.data)
         terms = terms_of(study.data, identities)
-        modules = Modules.of(pooled, numbers, adjacency.sum(axis=1), terms)
-        modules.table.insert(5, "stability", stability(pooled, adjacency, numbers, study.seed))
+        modules = Modules.of(pooled, numbers, adjacency, terms, study.seed)
+        modules = modules.untested() if study.method.uses_chemistry else modules
         return cls(study, groups, modules, identities)
 
     def added_to(self, result: Result, test: Rewiring, column: str) -> Result:
@@ -67,8 +68,8 @@ class Changes:
         data = self.study.data
         data = data.take(group_labels(data.samples[column]).isin(groups.names).to_numpy())
         levels = Levels.of(data)
-        of_features, of_modules, overall = level_shifts(groups, data, levels, modules)
-        tables |= {"overall_levels": overall} if len(overall) else {}
+        of_features, of_modules, others = level_shifts(groups, data, levels, modules)
+        tables |= others
         nodes = pd.DataFrame({"node": groups.samples.names, "module": modules.numbers})
         nodes = nodes.assign(module_label=nodes["module"].map(modules.labels)).join(of_features)
         for name in groups.names:
@@ -87,8 +88,9 @@ class Changes:
         tables["module_enrichment"] = modules.enrichment
         if "edges" in tables:
             tables["edges"] = with_tests(tables["edges"], groups, test, self.study.method.signed)
+            tables |= between_tables(tables["edges"], data)
         private = {"samples": sample_table(data, levels, modules, column)}
-        notes = [*result.notes, MODULES, _METHOD]
+        notes = [*result.notes, MODULES, _METHOD, *set_notes(others)]
         if (data.scales == "log").any() and not any("log2" in note.method for note in data.notes):
             notes.append(_OWN_LOGS)
         return replace(result, tables=tables, notes=notes, private=private)

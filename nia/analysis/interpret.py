@@ -13,10 +13,10 @@ from nia.core.design import ADJUSTED
 from nia.core.notes import Note
 from nia.findings.modules import Modules
 from nia.findings.overview import sample_table
-from nia.findings.stability import stability
 from nia.findings.terms import terms_of
 from nia.findings.traits import Trait, trait_tables
 from nia.findings.unknowns import unknowns
+from nia.infer import Association
 from nia.knowledge.identity import Identity
 from nia.knowledge.recognise import recognise
 from nia.preprocess.roles import GROUP, headed
@@ -29,6 +29,10 @@ MODULES = Note(
     "other pairs. They were named after an enriched pathway or class (hypergeometric test against "
     "the annotated features that were measured) if it covered most members, and marked 'partly' "
     "if it covered a quarter."
+)
+CIRCULAR = Note(
+    "The features' chemistry helped to choose these edges, so their agreement with known reactions "
+    "and pathways confirms nothing, and is not tested."
 )
 
 
@@ -43,9 +47,11 @@ def interpreted(result: Result, study: Study, outcome: Outcome, traits: Sequence
     adjacency = to_matrix(outcome.selection.keep)
     has_modules = outcome.selection.keep.sum() <= DENSE
     numbers = nodes["module"].to_numpy() if has_modules else np.zeros(samples.p, np.int64)
-    modules = Modules.of(samples, numbers, adjacency.sum(axis=1), terms)
-    modules.table.insert(5, "stability", stability(samples, adjacency, numbers, study.seed))
+    modules = Modules.of(samples, numbers, adjacency, terms, study.seed)
     notes = [*result.notes, *([MODULES] if numbers.any() else [])]
+    association: Association | None = outcome.association
+    if study.method.uses_chemistry:
+        modules, notes, association = modules.untested(), [*notes, CIRCULAR], None
     if has_modules:
         nodes = nodes.rename(columns={"module_label": "module_label_annotation"})
         nodes.insert(3, "module_label", nodes["module"].map(modules.labels))
@@ -53,7 +59,7 @@ def interpreted(result: Result, study: Study, outcome: Outcome, traits: Sequence
     if traits:
         tested, remarks = trait_tables(data, traits, levels, modules)
         tables, notes = tables | tested, notes + remarks
-    guessed = unknowns(samples, outcome.association, tables["edges"], terms, identities)
+    guessed = unknowns(samples, association, tables["edges"], terms, identities, data.kinds)
     if guessed is not None:
         tables["unknowns"] = guessed
     groups = [trait.name for trait in traits if trait.levels]

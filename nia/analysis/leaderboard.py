@@ -55,6 +55,8 @@ class Leaderboard(AcrossCohorts):
                 with about_table(name):
                     if own.reference is None:
                         raise NotApplicable("It has no reference.")
+                    if own.method.has_seen(own.data):
+                        raise NotApplicable("The NIA was trained on it.")
                     own.check()
                     outcome = own.run()
             except NotApplicable as reason:

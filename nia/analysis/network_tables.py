@@ -4,15 +4,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from nia.analysis.explanations import between_tables, explained
 from nia.core.arrays import Array, Ints, pair_ends, to_matrix
 from nia.core.network import Network
 from nia.data.impersonal import publishable
 from nia.findings.linkage import module_numbers
-from nia.knowledge.explain import explain
-from nia.knowledge.identifiers import annotated_pathways
 from nia.knowledge.identity import Identity, identity_table
 from nia.knowledge.recognise import recognise
-from nia.knowledge.steps import ReactionNetwork, known_steps
 from nia.metrics import centralities
 from nia.stats.discoveries import q_values
 from nia.study import Outcome, Study
@@ -26,8 +24,8 @@ def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
     counts, bounds = np.histogram(np.full_like(score, score[0]) if flat else score, bins=60)
     # A model's species are not the body's, whatever they are called.
     identities = {} if study.data.simulated else recognise(study.data)
-    tables = {
-        "edges": explained(edge_table(study, outcome), study, identities),
+    tables = explained(edge_table(study, outcome), study, identities)
+    tables |= between_tables(tables["edges"], study.data) | {
         "nodes": identified(node_table(study, outcome), identities),
         "score_distribution": pd.DataFrame(
             {"score": (bounds[:-1] + bounds[1:]) / 2, "pairs": counts}
@@ -84,17 +82,6 @@ def _pooled_modules(outcome: Outcome) -> Ints:
     for number, members in enumerate(sorted(communities, key=lambda c: (-len(c), min(c))), 1):
         module[list(members)] = number
     return module
-
-
-def explained(edges: pd.DataFrame, study: Study, identities: dict[str, Identity]) -> pd.DataFrame:
-    """With each edge's explanation, if anything is known of the features' chemistry."""
-    if not any(identity.key or identity.mass > 0 for identity in identities.values()):
-        return edges
-    steps = known_steps(identities)
-    for network in (study.reference, study.prior):
-        if isinstance(network, ReactionNetwork) and not network.automatic:
-            steps = [*network.steps, *steps]
-    return edges.join(explain(edges, identities, steps, annotated_pathways(study.data.features)))
 
 
 def identified(nodes: pd.DataFrame, identities: dict[str, Identity]) -> pd.DataFrame:

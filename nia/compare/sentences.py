@@ -14,6 +14,7 @@ from nia.findings.sentences import (
     counted,
     fit_to_lead,
     module_name,
+    of_sets,
     on_or_off,
     shared_change,
     stable,
@@ -51,6 +52,7 @@ def comparison_findings(
             if of_levels <= LEVEL:
                 levels += _of_detection(tables, name, suffix)
                 levels += _of_modules(nodes, modules, suffix, where)
+                levels += of_sets(tables, f"in {name} against {names[0]}", group=name)
     yield from _of_wiring(tables, metrics, of_wiring)
     yield from levels
     yield from tables["reaction_search"]["finding"] if of_ratios <= LEVEL else ()

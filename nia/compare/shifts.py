@@ -6,7 +6,7 @@ import pandas as pd
 from nia.compare.groups import Groups
 from nia.core.arrays import Floats, Ints, varies
 from nia.core.dataset import Dataset
-from nia.findings.changes_in_level import LevelTests, with_one_budget
+from nia.findings.changes_in_level import LevelTests, clearest_first, with_one_budget
 from nia.findings.modules import Modules
 from nia.stats.adjusting import allow_for
 from nia.stats.levels import Levels
@@ -16,8 +16,8 @@ _MOST_BLOCKS = 50  # to get a term each; more are pairs or the like
 
 def level_shifts(
     groups: Groups, data: Dataset, levels: Levels, modules: Modules
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Of features, of modules and overall. `data` and `levels` have the groups' rows."""
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, pd.DataFrame]]:
+    """Of features, of modules, and further tables. `data` and `levels` have the groups' rows."""
     terms = np.eye(len(groups.names))[groups.codes][:, 1:]
     adjustment = allow_for(data, sparing=terms)
     covariates, subjects = adjustment.covariates(), adjustment.subjects
@@ -32,12 +32,11 @@ def level_shifts(
     if levels.gaps is not None:
         for code, name in enumerate(groups.names):
             of_features[f"n_filled_{name}"] = levels.gaps[groups.codes == code].sum(axis=0)
-    overall = found.overall.assign(term=np.array(groups.names[1:])[found.overall["term"]])
-    return (
-        of_features,
-        _table(groups, _renamed(found.modules)),
-        overall.rename(columns={"term": "group"}),
-    )
+    others = {}
+    for name, table in found.tables().items():
+        table.insert(0, "group", np.array(groups.names[1:])[table["contrast"].to_numpy()])
+        others[name] = clearest_first(table.drop(columns="contrast"))
+    return of_features, _table(groups, _renamed(found.modules)), others
 
 
 def _within(blocks: Ints, terms: Floats, subjects: Ints | None) -> tuple[Floats, Ints | None]:

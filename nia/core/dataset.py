@@ -19,6 +19,7 @@ Scale = Literal["raw", "log", "standardised"]
 # An option of this type names a column that describes samples, which is then never a feature.
 SampleColumn = Annotated[str, "sample column"]
 SOURCE_SCALE = "source_scale"  # the annotation that also tells a joined Dataset from any other
+KIND = "feature_kind"  # the annotation of features that may be other things than compounds
 # What the index of `values` is called if nia numbered the rows, or if pandas did.
 ROW_NUMBERS, FRAME_INDEX = "row number", "DataFrame index"
 IDS = "id"  # what options call the samples' ids, where no column holds them
@@ -76,6 +77,7 @@ class Dataset:
     dilution: pd.DataFrame | None = None
     subtracted: Subtracted | None = None
     reference_file: Path | None = None  # known edges that lay beside a cohort's table
+    organism: str = "human"  # any other turns the built-in reactions and pathways off
 
     def __post_init__(self) -> None:
         if self.values.columns.inferred_type not in ("string", "empty"):
@@ -113,6 +115,22 @@ class Dataset:
     def scales(self) -> pd.Series:
         """Each feature's scale, which may differ between joined tables."""
         return self.features.get(SOURCE_SCALE, pd.Series(self.scale, self.values.columns))
+
+    @property
+    def kinds(self) -> pd.Series:
+        """Each feature's: compound, protein, gene or taxon."""
+        return self.features.get(KIND, pd.Series("compound", self.values.columns)).fillna(
+            "compound"
+        )
+
+    @property
+    def is_human(self) -> bool:
+        return self.organism.strip().casefold() in ("human", "homo sapiens", "h. sapiens", "hsa")
+
+    @property
+    def sources(self) -> pd.Series | None:
+        """Each feature's table, if several were joined."""
+        return self.features["source"] if SOURCE_SCALE in self.features else None
 
     @property
     def normalised(self) -> tuple[frozenset[str], ...]:

@@ -11,7 +11,6 @@ from nia.cutoff.chance import beyond_chance
 
 LEAST_PRECISION = 0.5  # without it, the best of nothing but long shots would be kept
 LEAST_CONFIRMED = 0.1  # the same for the chance of being in a database, which lacks many reactions
-_BORNE_OUT = 0.7  # the share of that chance that held-out cohorts confirm, among the kept pairs
 
 
 @dataclass(frozen=True)
@@ -30,14 +29,12 @@ class Probable(Cutoff):
         if not selection.keep.any():
             text = "No pair is both related beyond chance and probable, so the network is empty."
             selection.notes.append(Note(text, warning=True))
-        elif hold:
-            precision = float(score[selection.keep].mean()) * (_BORNE_OUT if of_cohorts else 1)
-            selection.metrics["expected_precision"] = precision
-            selection.notes.extend([_stated(precision)] if of_cohorts else [])
+        elif hold and not of_cohorts:
+            selection.metrics["expected_precision"] = float(score[selection.keep].mean())
         else:
             text = (
-                "The scores rank the pairs, but this NIA learnt them from data of another kind. "
-                "They are no probabilities here, so no precision is stated."
+                "The scores rank the pairs. This NIA learnt them from other data, so they are no "
+                "probabilities here, and no precision is stated."
             )
             selection.notes.append(Note(text))
         return selection
@@ -65,10 +62,3 @@ def _probabilities_hold(evidence: Evidence) -> bool:
     if not evidence.method.calibrated_on_cohorts:
         return samples.simulated
     return not samples.simulated and np.isfinite(samples.chemistry().masses).sum() > 1
-
-
-def _stated(precision: float) -> Note:
-    return Note(
-        f"To judge by public cohorts, about {precision:.0%} of these edges are known reactions, "
-        "where a database lists both ends. Others may be unlisted reactions, or a few steps apart."
-    )

@@ -77,10 +77,13 @@ def load_cohorts(
     sample_columns: tuple[str, ...] = (),
     subject: SampleColumn | None = None,
     scale: Scale | Literal["auto"] = "auto",
+    organism: str = Dataset.organism,
 ) -> Cohorts:
     """Read each file or folder. It is named by its stem, under which `options` has its own."""
     common = {"metadata": metadata, "annotations": annotations, "subject": subject}
-    return read_cohorts(paths, options, sample_columns=sample_columns, scale=scale, **common)
+    return read_cohorts(
+        paths, options, sample_columns=sample_columns, scale=scale, organism=organism, **common
+    )
 
 
 def read_cohorts(

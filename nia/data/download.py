@@ -1,12 +1,12 @@
 """Files that are downloaded once, checked and kept."""
 
 import logging
-import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from nia.core.cache import cache_folder
 from nia.core.errors import InputError, require
 from nia.core.parallel import report
 
@@ -32,12 +32,6 @@ class Remote:
             re.fullmatch(r"(md5|sha256):[\da-f]+", self.checksum),
             f"checksum must be md5:HEX or sha256:HEX, not {self.checksum}.",
         )
-
-
-def cache_folder() -> Path:
-    import pooch
-
-    return Path(os.environ.get("NIA_DATA_DIR") or pooch.os_cache("nia")).expanduser().absolute()
 
 
 def local_or_fetched(path: Path | None, download: Remote | None) -> Path:

@@ -10,7 +10,7 @@ from typing import Any
 
 import pandas as pd
 
-from nia.core.dataset import FRAME_INDEX, SOURCE_SCALE, Dataset, SampleColumn, Subtracted
+from nia.core.dataset import FRAME_INDEX, KIND, SOURCE_SCALE, Dataset, SampleColumn, Subtracted
 from nia.core.design import Design
 from nia.core.errors import listed, require, unknown
 from nia.core.messages import Message, option
@@ -19,6 +19,7 @@ from nia.data.cohorts import about_table, notes_of, read_one
 from nia.data.names import SPELLINGS
 from nia.data.parts import numbered
 from nia.data.sheets import has_ids
+from nia.knowledge.kinds import with_kind
 
 
 def join(tables: Mapping[str, Dataset]) -> Dataset:
@@ -30,12 +31,13 @@ def join(tables: Mapping[str, Dataset]) -> Dataset:
         len(tables) > 1,
         f"Joining needs two tables or more. Read one with {option('dataset', 'table')}.",
     )
-    tables = _with_same_ids(tables)
+    tables = _with_same_ids({source: with_kind(data) for source, data in tables.items()})
     uses = Counter(name for data in tables.values() for name in data.names)
     parts, notes = {}, []
     for source, data in tables.items():
         names = [f"{name} ({source})" if uses[name] > 1 else name for name in data.names]
         features = data.features.assign(source=source, name_in_source=data.names)
+        features = features.assign(**{KIND: data.kinds})
         parts[source] = replace(data, features=features).renamed(names=names)
         notes += [_about(note, source) for note in data.notes]
     joined = _side_by_side(parts, notes)
@@ -47,7 +49,7 @@ def join(tables: Mapping[str, Dataset]) -> Dataset:
 
 def by_source(data: Dataset, step: Callable[[Dataset], Dataset]) -> Dataset:
     """`step` on each joined table by itself, at its own scale; on any other data, just `step`."""
-    if SOURCE_SCALE not in data.features:
+    if data.sources is None:
         return step(data)
     parts = {}
     for source, features in data.features.groupby("source", sort=False):
@@ -76,6 +78,7 @@ def load_joined(
     metadata: Path | None = None,
     sample_columns: tuple[str, ...] = (),
     subject: SampleColumn | None = None,
+    organism: str = Dataset.organism,
 ) -> Dataset:
     """Read and join files. Each is named by its stem, under which `options` has its own."""
     stems = (re.sub(r"\W+", "_", Path(path).name.split(".")[0], flags=re.ASCII) for path in paths)
@@ -85,7 +88,7 @@ def load_joined(
             raise unknown("table", source, sources)
     named, tables = (*sample_columns, *filter(None, [subject])), {}
     for source, path in zip(sources, paths, strict=True):
-        own = {"metadata": metadata, **(options or {}).get(source, {})}
+        own = {"metadata": metadata, "organism": organism, **(options or {}).get(source, {})}
         tables[source] = read_one(source, path, **own).describing(named)
     for name in named:
         if not any(name in data.samples for data in tables.values()):
@@ -155,6 +158,7 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
         subtracted=Subtracted(pd.concat([t.cells for t in taken], axis=1), logged)
         if taken
         else None,
+        organism=min(tables, key=lambda data: data.is_human).organism,
     )
 
 

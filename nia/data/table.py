@@ -29,12 +29,13 @@ from nia.data.frames import cell_text
 from nia.data.grid import Grid
 from nia.data.headers import COUNT_SUMMARY, DATE, matching
 from nia.data.impersonal import impersonal
-from nia.data.layouts import LAYOUTS, LayoutName
+from nia.data.layouts import KINDS, LAYOUTS, LayoutName
 from nia.data.numbers import Decimal, Numbers
 from nia.data.outright import is_outright, read_outright
 from nia.data.parts import Orientation, Parts, ReadOptions, measured, numbered, require_unique
 from nia.data.scale import with_scale
 from nia.data.sheets import joined, possible_ids
+from nia.knowledge.kinds import Kind, with_kind
 
 Table: TypeAlias = Path | str | pd.DataFrame | np.ndarray | AnnData
 _WAY_OUT = (
@@ -82,12 +83,15 @@ def read(data: Table | Dataset, **options: Any) -> Dataset:
 
 
 def _restated(data: Dataset, options: dict[str, Any], by_table: Mapping[str, Any]) -> Dataset:
-    """Data that are read already can still be told their scale and their sample columns."""
+    """Data that are read already can still be told their scale, kind and sample columns."""
+    data = with_kind(data, options.pop("kind", "auto"))
     data = data.describing([*options.pop("sample_columns", ()), options.get("subject", "")])
-    stated = {name: options.pop(name) for name in ("scale", "subject") if name in options}
+    stated = {
+        name: options.pop(name) for name in ("scale", "subject", "organism") if name in options
+    }
     left = [*options, *(name for own in by_table.values() for name in own if name != "scale")]
     require(not left, f"{listed(left)}: these data are read already; tell nia.read.")
-    sources = data.features["source"] if SOURCE_SCALE in data.features else pd.Series()
+    sources = pd.Series() if data.sources is None else data.sources
     for table, own in by_table.items():
         if table not in set(sources):
             raise unknown("table", table, sources.unique())
@@ -134,6 +138,8 @@ def load_table(
     scale: Scale | Literal["auto"] = "auto",
     decimal: Decimal = "auto",
     missing: tuple[str, ...] = (),
+    kind: Kind | Literal["auto"] = "auto",
+    organism: str = Dataset.organism,
 ) -> Dataset:
     """Read CSV, TSV, Excel, Parquet, R or AnnData files. docs/reference/input.md has more.
 
@@ -162,7 +168,9 @@ def load_table(
     for name in named:
         if name not in (*data.samples, IDS):
             raise unknown("sample column", name, [*data.samples, *data.names[:1000]])
-    return with_scale(replace(data, subject=subject), parts.scale if scale == "auto" else scale)
+    data = replace(data, subject=subject, organism=organism)
+    data = with_kind(data, KINDS.get(layout, kind) if kind == "auto" else kind)
+    return with_scale(data, parts.scale if scale == "auto" else scale)
 
 
 def sheet_of(

@@ -4,6 +4,7 @@ A change that most features share looks just like dilution. So removing dilution
 test, but it never gets to make a change that the values as measured do not show.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -11,8 +12,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from nia.core.arrays import Bools, Floats, Ints
+from nia.core.arrays import Bools, Floats, Ints, standardise
 from nia.findings.modules import Modules
+from nia.findings.sets import Pathways, connected_sets
+from nia.stats.adjusting import unexplained
 from nia.stats.discoveries import LEVEL, tested_q
 from nia.stats.levels import Levels
 from nia.stats.regression import Effects, effects
@@ -25,11 +28,18 @@ _MODE_STEPS = 101
 
 @dataclass(frozen=True, eq=False)
 class LevelTests:
-    """Each column of `features` and `modules` is terms x features or modules."""
+    """Each column of `features`, `modules` and `pathways` is terms x those."""
 
     features: dict[str, Floats]
     modules: dict[str, Floats]
-    overall: pd.DataFrame  # a row for each `term` and each set of features that was normalised
+    pathways: dict[str, Floats]
+    overall: pd.DataFrame  # a row for each term and each set of features that was normalised
+    _sets: Callable[[], dict[str, pd.DataFrame]]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Those that have rows, once the q-values are known. `contrast` numbers the terms."""
+        tables = {"overall_levels": self.overall} | self._sets()
+        return {name: table for name, table in tables.items() if len(table)}
 
     @classmethod
     def of(
@@ -86,15 +96,32 @@ class LevelTests:
         features |= beside | ({} if low is None else {"detection_q": tested_q(detection)})
         term, which = np.indices(overall.p.shape).reshape(2, -1)
         summary = {
-            "term": term,
+            "contrast": term,
             "n_features": levels.diluted.sum(axis=1)[which],
+            **({"table": np.array(levels.sources)[which]} if any(levels.sources) else {}),
             "log2_change": overall.effect.ravel(),
             "p": overall.p.ravel(),
             "as_measured": is_shared[which],
         }
-        return cls(
-            features, {"effect": of_modules.effect, "p": of_modules.p}, pd.DataFrame(summary)
-        )
+        pathways = Pathways.of(modules.terms, levels.names)
+        of_means = test(standardise(pathways.means(standardise(x))))
+        rest = unexplained(np.hstack([terms, covariates]), x) if pathways.members else x[:2]
+        of_pathways = pathways.tested(of_means, rest, found.effect, p)
+
+        def sets() -> dict[str, pd.DataFrame]:
+            connected = connected_sets(
+                x, terms, covariates, features, modules.adjacency, levels.names
+            )
+            changes = pathways.changes(of_pathways, features)
+            return {"pathway_changes": changes, "connected_sets": connected}
+
+        scores = {"effect": of_modules.effect, "p": of_modules.p}
+        return cls(features, scores, of_pathways, pd.DataFrame(summary), sets)
+
+
+def clearest_first(table: pd.DataFrame) -> pd.DataFrame:
+    by = "p" if "p" in table else "r"
+    return table.sort_values(by, ascending=by == "p", kind="stable", ignore_index=True)
 
 
 def _spread(x: Floats) -> Floats:
@@ -146,11 +173,11 @@ def _mode(found: Effects) -> Floats:
 
 
 def with_one_budget(tests: list[LevelTests]) -> None:
-    """Add `q`, over all their terms, features and modules together.
+    """Add `q`, over all their terms, features, modules and pathways together.
 
     Each weighs as much as another, so a trait of many categories cannot swamp the rest.
     """
-    tables = [table for one in tests for table in (one.features, one.modules)]
+    tables = [table for one in tests for table in (one.features, one.modules, one.pathways)]
     p = np.concatenate([table["p"].ravel() for table in tables])
     weights = np.concatenate([np.full(t["p"].size, 1 / len(t["p"])) for t in tables])
     q = np.maximum(tested_q(p * weights.mean() / weights), p).clip(max=1)

@@ -1,13 +1,14 @@
 """What each module is: its label, its hubs, and one score for each sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import linalg
 
-from nia.core.arrays import Floats, Ints, standardise
+from nia.core.arrays import Bools, Floats, Ints, standardise
+from nia.findings.stability import stability
 from nia.findings.terms import enrichment, is_broad
 from nia.infer import Samples
 from nia.stats.discoveries import LEVEL
@@ -36,10 +37,14 @@ class Modules:
     enrichment: pd.DataFrame
     numbers: Ints  # each feature's module; 0 for none
     loadings: Floats  # features x modules
+    adjacency: Bools
+    terms: pd.DataFrame
 
     @classmethod
-    def of(cls, samples: Samples, numbers: Ints, degrees: Ints, terms: pd.DataFrame) -> Self:
-        names = np.array(samples.names, dtype=object)
+    def of(
+        cls, samples: Samples, numbers: Ints, adjacency: Bools, terms: pd.DataFrame, seed: int = 0
+    ) -> Self:
+        names, degrees = np.array(samples.names, dtype=object), adjacency.sum(axis=1)
         enriched = enrichment(pd.Series(numbers, names), terms)
         candidates = _candidates(enriched, terms)
         z = standardise(samples.x[some_of(samples.n, _ENOUGH_ROWS)])
@@ -61,7 +66,13 @@ class Modules:
         table = pd.DataFrame(rows, columns=[*columns, "namesake"])
         if (twins := table["label"].str.casefold().duplicated(keep=False)).any():
             table.loc[twins, "label"] += ", around " + table.loc[twins, "namesake"]
-        return cls(table[columns], enriched, numbers, loadings)
+        table.insert(5, "stability", stability(samples, adjacency, numbers, seed))
+        return cls(table.drop(columns="namesake"), enriched, numbers, loadings, adjacency, terms)
+
+    def untested(self) -> Self:
+        """For edges that chemistry helped to choose: labels describe, and confirm nothing."""
+        enriched = self.enrichment.assign(p=np.nan, q=np.nan)
+        return replace(self, table=self.table.assign(q=np.nan), enrichment=enriched)
 
     @property
     def labels(self) -> pd.Series:

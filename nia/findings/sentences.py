@@ -13,7 +13,8 @@ from nia.stats.discoveries import LEVEL
 
 MOST_NAMED = 3
 _LIKELY = 0.5
-_NOT_KNOWN = ("unexplained", "transformation")  # a difference in mass is only a guess
+_BEYOND_CHANCE = 0.01
+_WORTH_SAYING = 0.03  # of a correlation
 
 
 def finding_table(sentences: Iterable[str]) -> pd.DataFrame:
@@ -47,11 +48,15 @@ def network_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     else:
         hubs = nodes.nlargest(MOST_NAMED, "n_edges")
         yield f"The best connected features are {listed(hubs['node'][hubs['n_edges'] > 0])}."
-    if "explanation" in edges and (count := (~edges["explanation"].isin(_NOT_KNOWN)).sum()):
-        yield (
-            f"Known biochemistry, such as a reaction or a shared pathway, accounts for {count:,} "
-            f"of the edges ({count / len(edges):.0%})."
-        )
+    if "cross_edges" in tables:
+        yield _of_cross_edges(tables["cross_edges"])
+    for known in tables.get("explanations", pd.DataFrame()).head(1).itertuples():
+        if known.p <= _BEYOND_CHANCE:
+            yield (
+                f"Known biochemistry, such as a reaction or a shared pathway, accounts for "
+                f"{known.n_edges:,} of the edges ({known.share:.0%}, against {known.chance:.1%} of "
+                "random pairs)."
+            )
     if (unknowns := tables.get("unknowns")) is not None:
         likely = unknowns[unknowns["confidence"] >= _LIKELY]
         for best in likely.head(1).itertuples():
@@ -60,6 +65,63 @@ def network_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
                 f"{counted(len(unknowns), 'unidentified feature')}, such as {best.node}: "
                 f"{best.likely_pathway} (confidence {best.confidence:.2f})."
             )
+
+
+def _of_cross_edges(edges: pd.DataFrame) -> str:
+    if edges.empty:
+        return "No edge joins features of different tables."
+    best = edges.iloc[0]
+    text = (
+        f"{counted(len(edges), 'edge')} {'joins' if len(edges) == 1 else 'join'} different tables, "
+        f"most strongly {best['source']} with {best['target']}."
+    )
+    if "explanation" in edges and len(enzymes := edges[edges["explanation"] == "enzyme"]):
+        pairs = listed(enzymes["source"] + " with " + enzymes["target"], MOST_NAMED)
+        text += f" An enzyme meets its substrate or product in {len(enzymes):,}: {pairs}."
+    return text
+
+
+def of_sets(tables: Mapping[str, pd.DataFrame], where: str, **contrast: Any) -> Iterator[str]:
+    """The pathways and connected sets of one contrast, which is said to be `where`."""
+
+    def rows(name: str) -> pd.DataFrame:
+        table = tables.get(name, pd.DataFrame(columns=[*contrast, "q"]))
+        return table[(table[list(contrast)].fillna("") == list(contrast.values())).all(axis=1)]
+
+    pathways = rows("pathway_changes")
+    if len(changed := pathways[pathways["q"] <= LEVEL]):
+        counts = changed[["n_higher", "n_lower"]]
+        # A name speaks for its members only if many of them moved.
+        told = changed[(counts.sum(axis=1) >= (changed["n_features"] / 3).clip(lower=2))]
+        told = told.sort_values("q_beyond_others", kind="stable")
+        beyond = told[told["q_beyond_others"] <= LEVEL]
+        named = beyond if len(beyond) else told.sort_values("p", kind="stable")
+        if len(named):
+            how = (
+                "More than the other features do:" if len(beyond)
+                else "None stands out from the other features; the clearest:"
+            )  # fmt: skip
+            yield (
+                f"Of {len(pathways):,} pathways and classes, {len(changed):,} "
+                f"{'changes' if len(changed) == 1 else 'change'} {where} (q ≤ {LEVEL}). {how} "
+                f"{'; '.join(map(_pathway, named.head(MOST_NAMED).itertuples()))}."
+            )
+    for best in rows("connected_sets").head(1).itertuples():
+        if best.r - best.r_of_best_member < _WORTH_SAYING:
+            break
+        ways = {"higher": best.higher, "lower": best.lower}
+        members = [f"{listed(text.split('; '), 4)} {way}" for way, text in ways.items() if text]
+        yield (
+            f"The connected set that best carries the change {where} has {', and '.join(members)} "
+            f"(r = {best.r:.2f} as found, against {best.r_of_best_member:.2f} for its best member)."
+        )
+
+
+def _pathway(row: Any) -> str:
+    ways = {"higher": row.n_higher, "lower": row.n_lower}
+    counts = " and ".join(f"{count} {way}" for way, count in ways.items() if count)
+    table = f" in '{row.table}'" if hasattr(row, "table") else ""
+    return f"{row.term}{table} ({counts} of {row.n_features})"
 
 
 def score_findings(metrics: Mapping[str, float]) -> Iterator[str]:
@@ -90,7 +152,8 @@ def shared_change(
         way = f"{2 ** abs(row.log2_change) - 1:.0%} higher"
         way = way if row.log2_change > 0 else f"{1 - 2**row.log2_change:.0%} lower"
         yield (
-            f"The samples' overall level is {how(row, way)} (p = {max(row.p, 1e-300):.2g}). The "
+            f"The samples' overall level{f' in {row.table}' if 'table' in overall else ''} is "
+            f"{how(row, way)} (p = {max(row.p, 1e-300):.2g}). The "
             "data cannot tell whether that is dilution or biology, so levels were tested as "
             f"measured. Relative to the overall level, {counted(count, 'feature')} changed."
         )
@@ -132,6 +195,12 @@ def _of_traits(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
             yield from shared_change(overall[overall["trait"] == trait], _shift, count)
         relative = basis(None if overall is None else overall[overall["trait"] == trait])
         yield from _of_trait(str(trait), modules[modules["trait"] == trait], features, relative)
+        for best in features[features["q"] <= LEVEL].head(1).itertuples():
+            level = "" if pd.isna(best.level) else best.level
+            where = (
+                f"where {trait} is {level} against {best.baseline}" if level else f"with {trait}"
+            )
+            yield from of_sets(tables, where, trait=trait, level=level)
 
 
 def _of_trait(

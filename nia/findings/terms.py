@@ -29,7 +29,7 @@ _BROAD = re.compile(r"super.*|.*category")
 
 
 def terms_of(data: Dataset, identities: Mapping[str, Identity]) -> pd.DataFrame:
-    """The columns node, annotation and term, and compound, which joined tables may share."""
+    """The columns node, annotation and term; compound, which joined tables may share; and table."""
     table = pd.DataFrame(
         [*_annotated(data.features), *_built_in(identities)],
         columns=["node", "annotation", "term"],
@@ -37,6 +37,7 @@ def terms_of(data: Dataset, identities: Mapping[str, Identity]) -> pd.DataFrame:
     )
     compounds = data.features.get("name_in_source", data.features.index.to_series())
     table = table.assign(compound=table["node"].map(compounds)).drop_duplicates()
+    table["table"] = "" if data.sources is None else table["node"].map(data.sources)
     return table.sort_values(["annotation", "node"], kind="stable", ignore_index=True)
 
 
@@ -90,7 +91,7 @@ def _annotated(features: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
 
 def _built_in(identities: Mapping[str, Identity]) -> Iterator[tuple[str, str, str]]:
     for node, identity in identities.items():
-        if identity.compound or identity.glycan:  # a lipid's pathway only repeats its class
+        if identity.reactant or identity.glycan:  # a lipid's pathway only repeats its class
             yield from ((node, PATHWAY, pathway) for pathway in identity.pathways)
         if lipid := identity.lipid:
             yield node, CLASS, _SPELT_OUT.get(lipid.kind, lipid.kind)

@@ -17,8 +17,9 @@ from nia.core.errors import listed, require, unknown
 from nia.core.labels import MOST_LEVELS, SMALLEST_GROUP, group_labels, group_names, label_text
 from nia.core.messages import option
 from nia.core.notes import Note
-from nia.findings.changes_in_level import LevelTests, with_one_budget
+from nia.findings.changes_in_level import LevelTests, clearest_first, with_one_budget
 from nia.findings.modules import Modules
+from nia.findings.sets import set_notes
 from nia.preprocess.roles import confounded
 from nia.stats.adjusting import allow_for
 from nia.stats.levels import Levels
@@ -94,7 +95,7 @@ class Trait:
 def trait_tables(
     data: Dataset, traits: Sequence[Trait], levels: Levels, modules: Modules
 ) -> tuple[dict[str, pd.DataFrame], list[Note]]:
-    """`module_traits`, `feature_traits` and `overall_levels`, the clearest first."""
+    """`module_traits`, `feature_traits` and those of `LevelTests`, the clearest first."""
     tests, notes = [], [_method(data.design)]
     for trait in traits:
         adjustment = allow_for(data.take(trait.rows), sparing=trait.terms)
@@ -110,13 +111,12 @@ def trait_tables(
         parts["module_traits"].append(_table(module_rows, trait, found.modules))
         columns = found.features | _filled_shares(trait, levels)
         parts["feature_traits"].append(_table(feature_rows, trait, columns))
-        if len(overall := found.overall):
-            rows = _table(pd.DataFrame(index=[0]), trait, {}).iloc[overall.pop("term")]
-            parts["overall_levels"].append(rows.reset_index(drop=True).join(overall))
-    return {
-        name: pd.concat(tables).sort_values("p", kind="stable", ignore_index=True)
-        for name, tables in parts.items()
-    }, list(dict.fromkeys(notes))
+        contrasts = _table(pd.DataFrame(index=[0]), trait, {})
+        for name, table in found.tables().items():
+            rows = contrasts.iloc[table["contrast"]].set_axis(table.index)
+            parts[name].append(rows.join(table.drop(columns="contrast")))
+    tables = {name: clearest_first(pd.concat(own)) for name, own in parts.items()}
+    return tables, [*dict.fromkeys(notes), *set_notes(tables)]
 
 
 def _filled_shares(trait: Trait, levels: Levels) -> dict[str, Floats]:
@@ -144,7 +144,7 @@ def _method(design: Design) -> Note:
         method=(
             "Each module's score, the first principal component of its members, was regressed on "
             f"each trait{adjusted}, using {errors} standard errors (Bell and McCaffrey 2002) and "
-            "one false discovery rate over all traits, modules and features."
+            "one false discovery rate over all traits, features, modules and pathways."
         ),
         citations=(CITATION,),
     )

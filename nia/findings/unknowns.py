@@ -24,17 +24,21 @@ _BLOCK = 500
 
 def unknowns(
     samples: Samples,
-    association: Association,
+    association: Association | None,
     edges: pd.DataFrame,
     terms: pd.DataFrame,
     identities: Mapping[str, Identity],
+    kinds: pd.Series,
 ) -> pd.DataFrame | None:
-    """A row for each feature that is neither recognised nor annotated, the surest guess first."""
+    """A row for each compound that is neither recognised nor annotated, the surest guess first."""
+    compounds = set(kinds.index[kinds == "compound"])
+    terms = terms[terms["node"].isin(compounds)]
+    edges = edges[edges["source"].isin(compounds) & edges["target"].isin(compounds)]
     known = {
         *terms["node"],
         *(name for name, identity in identities.items() if identity.matched_by),
     }
-    names = [name for name in samples.names if name not in known]
+    names = [name for name in samples.names if name in compounds and name not in known]
     if not known or not names:
         return None
     links = _links(edges, known)
@@ -52,11 +56,12 @@ def unknowns(
 
 
 def guesses(
-    samples: Samples, association: Association, terms: pd.DataFrame, names: list[str]
+    samples: Samples, association: Association | None, terms: pd.DataFrame, names: list[str]
 ) -> pd.DataFrame:
     """The term that the annotated features vote for, and how often such a vote is right.
 
-    That rate is learnt from this table, by guessing each annotated feature from the others.
+    That rate is learnt from this table, by guessing each annotated feature from the others. Without
+    an `association`, correlations alone weigh the votes.
     """
     known, term_names = pd.Index(terms["node"].unique()), pd.Index(terms["term"].unique())
     if len(known) < _FEWEST_KNOWN or len(term_names) < 2:
@@ -72,7 +77,8 @@ def guesses(
     for start in range(0, len(asked), _BLOCK):
         rows = asked[start : start + _BLOCK, None]
         r = z[:, rows[:, 0]].T @ z_voters / (len(z) - 1)
-        score = association.score.take(pair_index(rows, voters, samples.p), mode="clip")
+        pairs = pair_index(rows, voters, samples.p)
+        score = association.score.take(pairs, mode="clip") if association else r**2
         parts.append(_votes(np.where(rows == voters, 0, r), score) @ ballots)
     votes = np.vstack(parts)
     best, top = votes.argmax(axis=1), votes.max(axis=1)

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from nia.core.arrays import Floats, Ints, varies
+from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require
 from nia.core.notes import Note
 from nia.infer.samples import Samples
@@ -48,6 +49,15 @@ class Method:
     @property
     def needs_ratios(self) -> bool:
         """Whether it reads the ratios of features, and so is never given ranks."""
+        return False
+
+    @property
+    def uses_chemistry(self) -> bool:
+        """Whether it reads what the features are, so that biochemistry cannot confirm its edges."""
+        return False
+
+    def has_seen(self, data: Dataset) -> bool:
+        """Whether it was trained on this cohort, which therefore cannot score it."""
         return False
 
     def check(self, n: int, p: int) -> None:
@@ -127,6 +137,13 @@ class Wrapper(Method):
     @property
     def needs_ratios(self) -> bool:
         return self.base.needs_ratios
+
+    @property
+    def uses_chemistry(self) -> bool:
+        return self.base.uses_chemistry
+
+    def has_seen(self, data: Dataset) -> bool:
+        return self.base.has_seen(data)
 
     def check(self, n: int, p: int) -> None:
         self.base.check(n, p)

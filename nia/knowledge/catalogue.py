@@ -12,7 +12,7 @@ from operator import attrgetter
 from pathlib import Path
 from uuid import uuid4
 
-from nia.data.download import cache_folder
+from nia.core.cache import cache_folder
 from nia.knowledge.compounds import Catalogue, Compound
 from nia.knowledge.formulas import mass, neutral
 from nia.knowledge.sources import Entry, hmdb, hmdb_file, human_model

@@ -11,6 +11,7 @@ from nia.knowledge.formulas import ELEMENTS, MASSES, TRANSFORMATIONS, change_vec
 from nia.knowledge.identity import Identity
 from nia.knowledge.reactions import Step, human_steps
 
+NOT_KNOWN = {"unexplained", "transformation"}  # a difference in mass is only a guess
 _PPM = 5  # of each mass
 _MOST_ENZYMES = 3
 _HUB = 30  # neighbours, beyond which a compound joins things that have nothing in common
@@ -43,6 +44,7 @@ class _Relations:
         steps: Iterable[Step],
         annotated: Mapping[str, str],
     ) -> None:
+        self.identities = identities
         self.keys = {name: identity.key for name, identity in identities.items()}
         self.classes = {name: one.lipid.kind for name, one in identities.items() if one.lipid}
         self.steps: dict[frozenset[str], list[Step]] = defaultdict(list)
@@ -55,7 +57,7 @@ class _Relations:
         self.pathways = {
             name: [
                 *([annotated[name]] if name in annotated else []),
-                *(identity.compound.pathways if identity.compound else []),
+                *(identity.compound.pathways if identity.compound and identity.is_human else []),
             ]
             for name, identity in identities.items()
         }
@@ -63,6 +65,10 @@ class _Relations:
     def between(self, a: str, b: str) -> tuple[str, str, str] | None:
         if self.keys[a] and self.keys[a] == self.keys[b]:
             return "same compound", "or an isomer" if a in self.classes else "", ""
+        if found := _of_gene(self.identities[a], self.identities[b]):
+            return found
+        if found := _of_gene(self.identities[b], self.identities[a]):
+            return found
         if steps := self.steps.get(frozenset((a, b))):
             return _described(steps)
         if shared := self.neighbours[a] & self.neighbours[b]:
@@ -72,6 +78,16 @@ class _Relations:
         if a in self.classes and self.classes[a] == self.classes.get(b):
             return "same class", self.classes[a], ""
         return None
+
+
+def _of_gene(first: Identity, second: Identity) -> tuple[str, str, str] | None:
+    if (gene := first.gene) and second.gene and gene.symbol == second.gene.symbol:
+        return "same gene", gene.symbol, ""
+    if not (gene and second.compound and second.is_human):
+        return None
+    sides = {"substrate": gene.substrates, "product": gene.products}
+    roles = [role for role, ids in sides.items() if not ids.isdisjoint(second.compound.ids)]
+    return ("enzyme", f"its {' and '.join(roles)}", gene.symbol) if roles else None
 
 
 def _described(steps: Sequence[Step]) -> tuple[str, str, str]:
@@ -90,7 +106,7 @@ def _described(steps: Sequence[Step]) -> tuple[str, str, str]:
 
 def _unmeasured_neighbours(identities: Mapping[str, Identity]) -> defaultdict[str, set[str]]:
     """By name, the compounds one human reaction from each feature that the table lacks."""
-    keys = {name: one.compound.key for name, one in identities.items() if one.compound}
+    keys = {name: one.reactant for name, one in identities.items() if one.reactant}
     adjacent = defaultdict(set)
     for step in human_steps() if keys else ():
         if not step.cosubstrates:

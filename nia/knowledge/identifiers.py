@@ -18,6 +18,10 @@ _NAME_HEADER = re.compile(
     r"(biochemical|chemical|compound|metabolite|lipid|molecule|analyte|refmet|common|feature)?"
     r"(name|identification)?|(main)?annotation|lipid(ion|molec|species)"
 )
+_GENE_HEADER = re.compile(
+    r"(entrez|hgnc|pg)?(gene|symbol|uniprot|ensembl|target|(majority)?protein)"
+    r"(gene|group|full)?(symbol|name|id|accession)?s?"
+)
 _FORMULA_HEADER = re.compile(r"(chemical|molecular|mol|sum|neutral|compound|empirical)?formula|mf")
 _MASS_HEADER = re.compile(
     r"(neutral|exact|monoisotopic|molecular|calc)+(mass|weight|mw)(da)?"
@@ -60,6 +64,11 @@ def annotated_ids(features: pd.DataFrame) -> list[list[str]]:
 def annotated_names(features: pd.DataFrame) -> list[list[str]]:
     """The columns that name the features, for a table whose own labels are codes."""
     return [list(_text(column)) for column in _columns(features, _NAME_HEADER)]
+
+
+def annotated_genes(features: pd.DataFrame) -> list[list[str]]:
+    """The columns of gene symbols, and of the ids and names of genes or proteins."""
+    return [list(_text(column)) for column in _columns(features, _GENE_HEADER)]
 
 
 def annotated_formulas(features: pd.DataFrame) -> list[str]:

@@ -9,6 +9,7 @@ from nia.knowledge import formulas
 from nia.knowledge.acyls import saturated_stem
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.compounds import Compound
+from nia.knowledge.genes import Gene
 from nia.knowledge.glycans import Glycan
 from nia.knowledge.lipids import Lipid, read_lipid
 
@@ -31,6 +32,13 @@ class Identity:
     glycan: Glycan | None = None
     formula: str = ""  # the user's own, if there is one
     stated_mass: float = nan  # as annotated, which may be an ion's m/z
+    gene: Gene | None = None
+    is_human: bool = True  # so that the built-in reactions and pathways apply
+
+    @property
+    def reactant(self) -> str:
+        """Its key in the built-in reactions, if they may speak of it."""
+        return self.compound.key if self.compound and self.is_human else ""
 
     @property
     def mass(self) -> float:
@@ -62,7 +70,7 @@ class Identity:
 
     @property
     def pathways(self) -> list[str]:
-        if self.compound and self.compound.pathways:
+        if self.compound and self.is_human and self.compound.pathways:
             return self.compound.pathways
         if self.lipid and self.lipid.described.category in _LIPID_PATHWAYS:
             return [_LIPID_PATHWAYS[self.lipid.described.category]]

@@ -9,13 +9,36 @@ from nia.core.dataset import Dataset
 from nia.knowledge import identifiers
 from nia.knowledge.catalogue import catalogue
 from nia.knowledge.compounds import same_but_for_stereo
+from nia.knowledge.genes import gene_of
 from nia.knowledge.identity import UNKNOWN, Identity, completed, either
 from nia.knowledge.lipids import read_lipid
 from nia.knowledge.names import Names
 
 
 def recognise(data: Dataset, by_name: bool = True) -> dict[str, Identity]:
-    """Each feature's identity. Ids in the annotations come first, then its name, then theirs."""
+    """Each feature's identity. Only compounds are looked up as such."""
+    kinds, found = data.kinds, dict.fromkeys(data.names, UNKNOWN)
+    if (kinds == "compound").any():
+        found |= _compounds(_of_kind(data, "compound"), by_name)
+    if kinds.isin(["protein", "gene"]).any():
+        part = _of_kind(data, "protein", "gene")
+        own = part.features.get("name_in_source", part.names)
+        columns = [*identifiers.annotated_genes(part.features), own]
+        for name, *texts in zip(part.names, *columns, strict=True):
+            found[name] = Identity(gene=gene_of(texts))
+    if not data.is_human:
+        found = {name: replace(one, is_human=False) for name, one in found.items()}
+    return found
+
+
+def _of_kind(data: Dataset, *kinds: str) -> Dataset:
+    """Their names and annotations, without values."""
+    values = data.values.iloc[:0, data.kinds.isin(kinds).to_numpy()]
+    return Dataset(values, features=data.features)
+
+
+def _compounds(data: Dataset, by_name: bool) -> dict[str, Identity]:
+    """Ids in the annotations come first, then a feature's name, then theirs."""
     features, found = data.features, _named(data, by_name)
     annotated = zip(
         identifiers.annotated_ids(features),
@@ -44,6 +67,7 @@ def recognise_names(names: tuple[str, ...]) -> tuple[Identity, ...]:
 
 def contradictions(data: Dataset) -> dict[str, str]:
     """The features whose name is one compound and whose ids are all another, with that other."""
+    data = _of_kind(data, "compound")
     annotated = identifiers.annotated_ids(data.features)
     if not any(annotated):
         return {}

@@ -23,8 +23,8 @@ def known_steps(identities: Mapping[str, Identity]) -> list[Step]:
     """Human reactions, then lipid and glycan steps, with features as their ends."""
     features = defaultdict(list)
     for name, identity in identities.items():
-        if identity.compound:
-            features[identity.compound.key].append(name)
+        if identity.reactant:
+            features[identity.reactant].append(name)
     return [
         *between_features(human_steps() if features else (), features),
         *lipid_steps({name: one.lipid for name, one in identities.items() if one.lipid}),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nia.core.arrays import n_pairs
 from nia.core.dataset import Dataset
+from nia.core.messages import option
 from nia.core.notes import Note
 from nia.knowledge.identity import Identity
 from nia.knowledge.names import ENOUGH
@@ -36,7 +37,7 @@ def from_names(data: Dataset) -> ReactionNetwork | None:
     identities = recognise(data)
     steps = known_steps(identities)
     reacting = set()
-    if any(identity.compound for identity in identities.values()):
+    if any(identity.reactant for identity in identities.values()):
         reacting = {end for step in human_steps() for end in (step.substrate, step.product)}
     covered = [name for name, one in identities.items() if _can_speak_of(one, reacting)]
     pairs = [(step.substrate, step.product) for step in steps]
@@ -52,6 +53,8 @@ def from_names(data: Dataset) -> ReactionNetwork | None:
         f"covers {len(covered):,}, with {len(network.edges):,} edges among them "
         f"({', '.join(f'{kind}s: {kinds[kind]:,}' for kind in _SOURCES if kinds[kind])})."
     )
+    if kinds["known reaction"]:
+        text += f" The reactions are human; {option('dataset.organism', 'other')} turns them off."
     if outside:
         text += f" The {len(outside):,} features outside it are left out of its overlap."
     note = Note(
@@ -65,5 +68,4 @@ def from_names(data: Dataset) -> ReactionNetwork | None:
 
 def _can_speak_of(identity: Identity, reacting: set[str]) -> bool:
     """The reactions of a compound outside the human network are unknown, not absent."""
-    compound = identity.compound
-    return bool(identity.lipid or identity.glycan or (compound and compound.key in reacting))
+    return bool(identity.lipid or identity.glycan or identity.reactant in reacting)

@@ -46,7 +46,7 @@ def from_human_gem(
 ) -> Network:
     """Substrates and products in the model's workbook, with their enzymes and genes."""
     path = local_or_fetched(path, download)
-    species = _sheet(path, "METS", ["ID", "NAME", "MIRIAM"])
+    species = sheet(path, "METS", ["ID", "NAME", "MIRIAM"])
     keys: dict[str, str] = {}  # a KEGG id where there is one, by which co-substrates are known
     known_as: dict[str, Aliases] = defaultdict(frozenset)
     names: dict[str, str] = {}
@@ -68,10 +68,10 @@ def from_human_gem(
 
 
 def _steps(path: Path, keys: dict[str, str]) -> Iterator[Step]:
-    symbols = dict(_sheet(path, "GENES", ["NAME", "SHORT NAME"]).itertuples(index=False))
+    symbols = dict(sheet(path, "GENES", ["NAME", "SHORT NAME"]).itertuples(index=False))
     columns = ["ID", "EQUATION", "EC-NUMBER", "GENE ASSOCIATION", "SUBSYSTEM"]
-    for identifier, equation, numbers, rule, pathway in _sheet(path, "RXNS", columns).to_numpy():
-        left, right = (_side(side, keys) for side in re.split(r"<?=>", equation, maxsplit=1))
+    for identifier, equation, numbers, rule, pathway in sheet(path, "RXNS", columns).to_numpy():
+        left, right = sides(equation, keys)
         ec = tuple(re.findall(r"\d+\.[\d.n-]+", numbers))
         genes = list(dict.fromkeys(symbols[g] for g in re.findall(r"\w+", rule) if g in symbols))
         shown = "/".join(genes[:_MOST_GENES]) + ("/…" if len(genes) > _MOST_GENES else "")
@@ -87,13 +87,17 @@ def _steps(path: Path, keys: dict[str, str]) -> Iterator[Step]:
             yield replace(step, substrate=substrate, product=product, cosubstrates=cosubstrates)
 
 
+def sides(equation: str, keys: dict[str, str]) -> list[list[str]]:
+    return [_side(side, keys) for side in re.split(r"<?=>", equation, maxsplit=1)]
+
+
 def _side(text: str, keys: dict[str, str]) -> list[str]:
     """The compounds of "2 H+[c] + NAD+[c]"."""
     terms = [term.strip() for term in text.split(" + ") if term.strip()]
     return [keys.get(term) or keys.get(term.partition(" ")[2], term) for term in terms]
 
 
-def _sheet(path: Path, name: str, columns: list[str]) -> pd.DataFrame:
+def sheet(path: Path, name: str, columns: list[str]) -> pd.DataFrame:
     cells = read_cells(path, name)
     table = cells.iloc[1:].set_axis(list(cells.iloc[0]), axis=1)
     require(

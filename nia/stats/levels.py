@@ -35,6 +35,7 @@ class Levels:
     gaps: Bools | None  # those, and the cells below the detection limit
     dilution: Floats  # samples x sets, which was taken from `x`
     diluted: Bools  # sets x features
+    sources: tuple[str, ...] = ()  # the table of each set, if several were joined
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
@@ -52,9 +53,9 @@ class Levels:
         sets = sets.reshape(-1, x.shape[1]).astype(bool)
         used = sets.any(axis=1)
         marks = (cells if cells.any() else None for cells in (unknown, gaps))
-        return cls(
-            x, data.names, has_ratios, next(marks), next(marks), offsets[:, used], sets[used]
-        )
+        sources = () if data.sources is None else data.sources.iloc[sets[used].argmax(axis=1)]
+        normalising = offsets[:, used], sets[used], tuple(sources)
+        return cls(x, data.names, has_ratios, next(marks), next(marks), *normalising)
 
     def take(self, rows: Array) -> Self:
         unknown, gaps = (None if one is None else one[rows] for one in (self.unknown, self.gaps))

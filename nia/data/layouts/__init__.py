@@ -17,6 +17,7 @@ from nia.data.layouts import (
     wcmc,
 )
 from nia.data.layouts.base import Layout
+from nia.knowledge.kinds import Kind
 
 LayoutName = Literal[
     "auto",
@@ -86,4 +87,14 @@ LAYOUTS: dict[str, Layout] = {  # tried in this order
     "xena": tables.XENA,
     "metaboanalyst": tables.METABOANALYST,
     "plain": tables.PLAIN,
+}
+
+
+KINDS: dict[str, Kind] = {  # of the layouts that never hold compounds
+    "featurecounts": "gene",
+    "fragpipe": "protein",
+    "maxquant": "protein",
+    "metaphlan": "taxon",
+    "olink": "protein",
+    "somascan": "protein",
 }

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from nia.core.arrays import Floats, n_pairs, pair_ends, to_matrix
+from nia.core.dataset import Dataset
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.infer.informed.clues import Chemical, Measured
 from nia.infer.informed.model import trained
+from nia.infer.informed.training import is_trained_on
 from nia.infer.method import Fit, Method
 from nia.infer.samples import Samples
 
@@ -31,6 +33,13 @@ class Informed(Method):
     @property
     def tolerates_repeats(self) -> bool:
         return False  # a repeated row would count as evidence twice
+
+    @property
+    def uses_chemistry(self) -> bool:
+        return True
+
+    def has_seen(self, data: Dataset) -> bool:
+        return is_trained_on(data)
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
         model, data = trained(), Measured.of(samples, rng)

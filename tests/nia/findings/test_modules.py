@@ -66,9 +66,9 @@ def first_module(falling=(), **terms):
     x[:, falling] *= -1
     rows = [(names[k], term) for term, ks in {**terms, "Rest": range(20, 100)}.items() for k in ks]
     table = pd.DataFrame(rows, columns=["node", "term"]).assign(annotation="pathway")
-    numbers, degrees = np.repeat([1, 0], [20, 80]), np.arange(100)[::-1]
+    numbers, adjacency = np.repeat([1, 0], [20, 80]), np.add.outer(*[np.arange(100)] * 2) < 100
     table["compound"] = table["node"]
-    return Modules.of(Samples(x, tuple(names)), numbers, degrees, table)
+    return Modules.of(Samples(x, tuple(names)), numbers, adjacency, table)
 
 
 @pytest.mark.parametrize(

@@ -88,14 +88,31 @@ def test_plausible_chemistry_makes_no_edge_of_noise():
         assert nia.infer_network(data, "informed", preprocess="none", prior="none").edges.empty
 
 
-def test_doubles_the_accuracy_on_a_cohort_and_states_its_precision(shared):
+def test_doubles_the_accuracy_on_a_cohort_and_says_that_it_saw_it(shared):
     """The shipped weights saw this cohort; tests/benchmarks/informed.py holds it out."""
     folder = shared / "data/cohorts/teddy"
     informed, direct = (
-        nia.infer_network(
-            folder / "values.csv.gz", name, reference=folder / "reference.csv"
-        ).metrics
+        nia.infer_network(folder / "values.csv.gz", name, reference=folder / "reference.csv")
         for name in ("informed", "direct")
     )
-    assert informed["aupr"] > 2 * direct["aupr"]
-    assert informed["expected_precision"] == pytest.approx(informed["precision"], abs=0.15)
+    assert informed.metrics["aupr"] > 2 * direct.metrics["aupr"]
+    assert "expected_precision" not in informed.metrics
+    assert any("trained on this cohort" in note.text for note in informed.notes if note.warning)
+
+
+@pytest.mark.slow
+def test_the_leaderboard_leaves_out_its_training_cohorts_under_any_name(shared):
+    tables = {"a": shared / "data/cohorts/teddy", "b": shared / "data/atlas/zhu_crc_serum"}
+    found = nia.score_cohorts(tables, "informed", reference="auto")
+    assert found.tables["cohorts"]["cohort"].tolist() == ["b"]
+    assert any(note.text == "Left out a: The NIA was trained on it." for note in found.notes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", ["informed", "direct"])
+def test_names_shuffled_among_columns_find_no_biochemistry(shared, method):
+    values = pd.read_csv(shared / "data/cohorts/humet_plasma/values.csv.gz", index_col=0)
+    names = np.random.default_rng(0).permutation(values.columns)
+    found = nia.infer_network(values.set_axis(names, axis=1), method)
+    assert len(found.edges) > 100 and not (found.tables["modules"]["q"] <= 0.05).any()
+    assert not [text for text in found.findings if "known" in text.lower()]
