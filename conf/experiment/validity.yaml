@@ -10,7 +10,7 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      measurement: default,diluted,closed,failed,outliers,heavy_tails,gaps,censored,plates,groups,visits
+      measurement: default,diluted,closed,failed,outliers,heavy_tails,gaps,censored,plates,groups,visits,drift,run,hidden_batches,unequal,duplicates,factors
       nia: direct,genenet,glasso
 
 report:

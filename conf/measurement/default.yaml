@@ -16,4 +16,11 @@ visits: ${default:}  # rows for each `subject`
 between_subjects: ${default:}  # share of the variance
 closed: ${default:}  # true makes each sample sum to 100
 shuffle: ${default:}  # true shuffles each column first, so that every edge is false
+drift: ${default:}  # coefficient of variation of each feature's course along `injection_order`
+pools: ${default:}  # number of QC injections
+blanks: ${default:}  # number of blank injections
+hidden_batches: ${default:}  # their number; they differ by `shift`, and no column names them
+factors: ${default:}  # number of hidden causes, each of which moves the features by `shift`
+response: ${default:}  # standard deviation of the features' slopes on dilution
+duplicates: ${default:}  # share of the samples that are measured again under new ids
 seed: ${seed}

@@ -14,6 +14,7 @@ from nia.core.design import Design, Term
 from nia.core.errors import require, unknown
 from nia.core.network import Network
 from nia.core.notes import Note
+from nia.core.quality import Quality
 
 Scale = Literal["raw", "log", "standardised"]
 # An option of this type names a column that describes samples, which is then never a feature.
@@ -77,6 +78,7 @@ class Dataset:
     dilution: pd.DataFrame | None = None
     subtracted: Subtracted | None = None
     reference_file: Path | None = None  # known edges that lay beside a cohort's table
+    quality: Quality | None = None
     organism: str = "human"  # any other turns the built-in reactions and pathways off
 
     def __post_init__(self) -> None:

@@ -11,10 +11,11 @@ from nia.core.arrays import Array
 from nia.core.labels import indicators
 
 Role = Literal[
-    "subject", "replicate", "batch", "group", "covariate", "compared", "trait", "ignored"
-]
+    "subject", "replicate", "batch", "order", "group", "covariate", "factor", "compared", "trait",
+    "ignored",
+]  # fmt: skip
 Origin = Literal["option", "header", "ids", "values"]
-ADJUSTED: tuple[Role, ...] = ("batch", "group", "covariate")
+ADJUSTED: tuple[Role, ...] = ("batch", "group", "covariate", "factor")
 _Change = Callable[[Any], Any]  # of a Series or a DataFrame with a row for each sample
 
 
@@ -24,6 +25,8 @@ class Term:
 
     `numbers` is what a regression sees of it: a covariate's values, or indicators of categories.
     A term that is `removed` was taken out of the values by a step, and is not subtracted again.
+    A "factor" was inferred from the values. Only networks allow for it, as it may be a trait's
+    effect.
     """
 
     name: str
@@ -32,6 +35,12 @@ class Term:
     labels: pd.Series
     numbers: pd.DataFrame
     removed: bool = False
+
+    @classmethod
+    def inferred(cls, name: str, role: Role, ids: pd.Index, numbers: Array) -> Self:
+        """One that no sample column holds. Its first column serves for labels."""
+        table = pd.DataFrame(numbers, ids)
+        return cls(name, role, "values", table[0].rename(name), table)
 
     @classmethod
     def of(cls, labels: pd.Series, role: Role, origin: Origin = "option") -> Self:

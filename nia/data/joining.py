@@ -15,6 +15,7 @@ from nia.core.design import Design
 from nia.core.errors import listed, require, unknown
 from nia.core.messages import Message, option
 from nia.core.notes import Note
+from nia.core.quality import Quality
 from nia.data.cohorts import about_table, notes_of, read_one
 from nia.data.names import SPELLINGS
 from nia.data.parts import numbered
@@ -141,6 +142,7 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
     marks = [data.imputed for data in tables if data.imputed is not None]
     diluted = [data.dilution for data in tables if data.dilution is not None]
     taken = [data.subtracted for data in tables if data.subtracted]
+    cleaned = {source: data.quality for source, data in parts.items() if data.quality}
     logged = frozenset[str]().union(*(one.logged for one in taken))
     return Dataset(
         values,
@@ -158,6 +160,7 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
         subtracted=Subtracted(pd.concat([t.cells for t in taken], axis=1), logged)
         if taken
         else None,
+        quality=Quality.joined(cleaned) if cleaned else None,
         organism=min(tables, key=lambda data: data.is_human).organism,
     )
 

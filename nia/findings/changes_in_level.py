@@ -14,7 +14,7 @@ from scipy import special
 
 from nia.core.arrays import Bools, Floats, Ints, standardise
 from nia.findings.modules import Modules
-from nia.findings.sets import Pathways, connected_sets
+from nia.findings.sets import TermSets, connected_sets
 from nia.stats.adjusting import unexplained
 from nia.stats.discoveries import LEVEL, tested_q
 from nia.stats.levels import Levels
@@ -103,7 +103,7 @@ class LevelTests:
             "p": overall.p.ravel(),
             "as_measured": is_shared[which],
         }
-        pathways = Pathways.of(modules.terms, levels.names)
+        pathways = TermSets.of(modules.terms, levels.names)
         of_means = test(standardise(pathways.means(standardise(x))))
         rest = unexplained(np.hstack([terms, covariates]), x) if pathways.members else x[:2]
         of_pathways = pathways.tested(of_means, rest, found.effect, p)

@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import linalg
 
 from nia.core.arrays import Bools, Floats, Ints, standardise
 from nia.findings.stability import stability
 from nia.findings.terms import enrichment, is_broad
 from nia.infer import Samples
 from nia.stats.discoveries import LEVEL
+from nia.stats.moments import first_components
 from nia.stats.subsampling import some_of
 
 _HUBS = 3
@@ -81,17 +81,6 @@ class Modules:
     def scores(self, x: Floats) -> Floats:
         """Samples x modules, in standard deviations. High where most members are high."""
         return standardise(standardise(x) @ self.loadings)
-
-
-def first_components(z: Floats, count: int) -> tuple[Floats, Floats]:
-    """The loadings of centred columns, mostly positive, and the share of variance of each."""
-    wide = z.shape[1] > len(z)
-    gram = z @ z.T if wide else z.T @ z
-    values, vectors = linalg.eigh(gram, subset_by_index=(len(gram) - count, len(gram) - 1))
-    loadings = (z.T @ vectors if wide else vectors)[:, ::-1]
-    loadings = loadings / np.maximum(np.linalg.norm(loadings, axis=0), 1e-300)
-    leaning = loadings.sum(axis=0) + 1e-6 * loadings[0]  # two opposed features sum to 0
-    return loadings * np.where(leaning < 0, -1, 1), values[::-1] / max(np.trace(gram), 1e-300)
 
 
 def _candidates(enriched: pd.DataFrame, terms: pd.DataFrame) -> dict[int, list[_Term]]:

@@ -6,9 +6,10 @@ import pandas as pd
 from nia.core.arrays import Bools, Floats, column_squares, standardise
 from nia.core.dataset import BELOW_LIMIT, UNKNOWN, Dataset
 from nia.core.labels import group_labels, indicators
-from nia.findings.modules import Modules, first_components
+from nia.findings.modules import Modules
 from nia.stats.adjusting import allow_for, unexplained
 from nia.stats.levels import Levels
+from nia.stats.moments import first_components
 from nia.stats.subsampling import some_of
 
 _ENOUGH_FEATURES, _ENOUGH_ROWS = 1000, 5000

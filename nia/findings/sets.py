@@ -47,7 +47,7 @@ def set_notes(tables: Mapping[str, pd.DataFrame]) -> list[Note]:
 
 
 @dataclass(frozen=True, eq=False)
-class Pathways:
+class TermSets:
     """The terms that three features or more share, within one table. Row k is `members[k]`."""
 
     table: pd.DataFrame

@@ -12,7 +12,7 @@ import pandas as pd
 from nia.core.arrays import Bools, Floats, standardise
 from nia.core.coding import in_order
 from nia.core.dataset import Dataset
-from nia.core.design import ADJUSTED, Design
+from nia.core.design import Design
 from nia.core.errors import listed, require, unknown
 from nia.core.labels import MOST_LEVELS, SMALLEST_GROUP, group_labels, group_names, label_text
 from nia.core.messages import option
@@ -137,7 +137,7 @@ def _table(rows: pd.DataFrame, trait: Trait, columns: Mapping[str, Floats]) -> p
 
 
 def _method(design: Design) -> Note:
-    names = ", ".join(design.names(*ADJUSTED))
+    names = ", ".join(design.names("batch", "group", "covariate"))
     adjusted = f", with {names} as covariates except for the trait itself" if names else ""
     errors = "subject-clustered" if design.subject else "robust"
     return Note(

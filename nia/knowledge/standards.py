@@ -56,6 +56,28 @@ def standards(data: Dataset) -> Bools:
     return np.asarray(found)
 
 
+def namesakes(names: Sequence[str], labels: Sequence[str]) -> list[int]:
+    """For each feature, the place of the standard of its compound or lipid class, or else -1."""
+    bare = [_bare(_STANDARD.sub("", label)).replace("()", "") for label in labels]
+    table, places = Names([*names, *bare]), dict[str, int]()
+    for k, name in enumerate(bare):
+        kind = re.search(r"(?<![A-Za-z])[A-Z][A-Za-z\d]{1,6}", name)  # as in 15:0-18:1 PC
+        for key in [*_keys(table, name), *([f"class {kind[0]}"] if kind else [])]:
+            places.setdefault(key, k)
+    return [next((places[k] for k in _keys(table, name) if k in places), -1) for name in names]
+
+
+def _keys(table: Names, name: str) -> list[str]:
+    found = table.identity(name)
+    return list(
+        filter(None, [plain(name), found.key, f"class {found.kind}" if found.lipid else ""])
+    )
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[(\[](?:\W*|[\d, -]*)[)\]]", "", _ISOTOPE.sub("", name)).strip("-_, ")
+
+
 def _labelled(names: Sequence[str]) -> list[int]:
     labels = {
         j: label
@@ -64,9 +86,7 @@ def _labelled(names: Sequence[str]) -> list[int]:
     }
     if not labels:
         return []
-    bare = [
-        re.sub(r"[(\[][\W\d]*[)\]]", "", _ISOTOPE.sub("", name)).strip("-_, ") for name in names
-    ]
+    bare = [_bare(name) for name in names]
     table, unlabelled = Names(bare), {plain(name) for name in names}
     counts: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     isotopes = {}

@@ -61,6 +61,10 @@ _CLASS = r"(?:.*sample ?)?(?:type|class|group|label|category)(?:e?s)?"
 _BAR_CODE = re.compile(  # 7QC2K, by chance
     r"(?<![^\W_])[A-Z]*(?:\d+[A-Z]+){2,}\d*(?![^\W_])|TCGA[-.]\w\w"
 )
+_MATERIAL = (
+    r"\b(?:[a-z]+qc|qc[a-z]+|low|mid|medium|high|[lmh]|dil\w*|cond\w*|equil\w*|msms|sst|system"
+    r"|plasma|serum|urine)\b"
+)
 _GROUP_SHARE = 0.2  # of all samples, from which those with a doubtful name may be a group
 _NARROW = 0.6  # runs of one material spread by less than this part of the samples' spread
 
@@ -102,6 +106,22 @@ def drop_controls(data: Dataset, controls: str | None = None) -> Dataset:
     remedy = f"{option('preprocess.controls', '')} keeps them."
     data = without_samples(data, (kinds != STUDY).to_numpy(), f"as controls: {taken}", remedy)
     return data.noting(Note(method=f"Control samples were removed ({taken})."))
+
+
+def materials(data: Dataset, kinds: pd.Series) -> pd.Series:
+    """A label for each control that its like share: QC_low_1 and QC_low_2, but not QC_high_1."""
+    columns = [data.samples[name] for name in headed(data, f"{_TYPE}|{_CLASS}")]
+    labels = kinds.astype("str")
+    ids = _texts(data.values.index.to_series()).str.findall(_MATERIAL).str.join(" ")
+    for own in [*(_texts(column) for column in columns), ids]:
+        finer = labels + " " + own
+        # Types such as QC 1 to QC 20 only count the injections.
+        labels = finer.where(finer.groupby(labels).transform(_are_kinds).astype(bool), labels)
+    return labels
+
+
+def _are_kinds(labels: pd.Series) -> bool:
+    return bool(labels.value_counts().max() > 2)
 
 
 def _recognised(data: Dataset) -> tuple[pd.Series, Bools]:

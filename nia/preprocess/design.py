@@ -52,8 +52,8 @@ def with_design(
 
 def unused_notes(data: Dataset, ignore: Sequence[str]) -> Iterator[Note]:
     """Name the columns that were not used, and explain much of what is left of the variance."""
-    taken = [*ignore, *data.design.names(*ADJUSTED, "subject", "compared", "trait")]
-    stated = data.design.names("covariate")
+    taken = [*ignore, *data.design.names(*ADJUSTED, "subject", "order", "compared", "trait")]
+    stated = [term.name for term in data.design.having("covariate") if term.origin == "option"]
     data = some_features(data).take(some_of(len(data.values), _ENOUGH_ROWS))
     columns = [name for name in data.samples if name not in taken][:_ENOUGH_COLUMNS]
     designs = {name: _as_numbers(data.samples[name]) for name in columns}

@@ -17,7 +17,7 @@ from nia.core.messages import option
 from nia.core.notes import Note
 from nia.preprocess.likeness import Likeness, profiles
 from nia.preprocess.normalise import averaged
-from nia.preprocess.roles import GROUP, REPLICATE, SUBJECT, distinct, headed, used, words
+from nia.preprocess.roles import FAMILY, GROUP, REPLICATE, SUBJECT, distinct, headed, used, words
 from nia.preprocess.stems import Ending, stems
 
 Reading = Literal["runs", "subjects", "separate", "unclear"]
@@ -88,7 +88,11 @@ def with_repeats(data: Dataset, ignore: Sequence[str], was_raw: bool) -> Dataset
             data = data.noting(Note(text))
     for name in distinct(data, subjects, taken):
         data = _with_subjects_in(data, name)
-    return _with_subjects(data, fallback) if fallback else data
+    data = _with_subjects(data, fallback) if fallback else data
+    for name in headed(data, FAMILY, taken):
+        if _MANY <= units(data.samples[name]).max() + 1 < len(data.values):
+            data = _with_subjects(data, _Repeats(data.samples[name], "header"), "families")
+    return data
 
 
 def _in_ids(data: Dataset, taken: Sequence[str]) -> _Repeats | None:
@@ -270,11 +274,11 @@ def _averaged(data: Dataset, found: _Repeats) -> Dataset:
     return averaged(data.noting(note), found.labels, found.origin)
 
 
-def _with_subjects(data: Dataset, found: _Repeats) -> Dataset:
+def _with_subjects(data: Dataset, found: _Repeats, what: str = "subjects") -> Dataset:
     if data.design.subject or not found.labels.index.equals(data.values.index):
         return data
     text = (
-        f"The {len(data.values):,} rows come from {units(found.labels).max() + 1:,} subjects in "
+        f"The {len(data.values):,} rows come from {units(found.labels).max() + 1:,} {what} in "
         f"'{found.name}', which p-values, resampling and permutations allow for"
     )
     term = Term.of(found.labels, "subject", found.origin)

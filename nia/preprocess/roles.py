@@ -3,19 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
+from scipy import special
 
-from nia.core.arrays import Bools, Floats
+from nia.core.arrays import Bools, Floats, standardise, varies
 from nia.core.dataset import Dataset
 from nia.core.labels import categories, units
 from nia.core.messages import option
 from nia.core.notes import Note
+from nia.stats.adjusting import unexplained
+from nia.stats.regression import trends
 
 _TAIL = r"(?: ?(?:id|no|nr|number|name|code|label))?"
 SUBJECT = (
     r"(?:study )?(?:subject|patient|participant|donor|individual|person|volunteer|animal|mouse|rat"
     rf"|(?:twin )?pair){_TAIL}|pid"
 )
+FAMILY = rf"(?:family|fam|household|pedigree|sibship|kinship){_TAIL}|fid"
 REPLICATE = (
     r"(?:(?:tech(?:nical)? |bio(?:logical)? ?)?rep(?:licate)?(?: of| group| set)?"
     rf"|(?:bio(?:logical)? )?sample|specimen){_TAIL}"
@@ -24,6 +29,14 @@ BATCH = (
     r"(?:(?:\w+ )?(?:batch|plate)|(?:run ?)?day|(?:run|analysis|acquisition|injection) date"
     r"|(?:study )?(?:site|cent(?:re|er))|instrument|operator)"
     rf"(?: bar ?code)?{_TAIL}"
+)
+# Those batches that are surely the laboratory's, unlike a day or a site.
+PROCESSED = r".*(?:batch|plate|run ?day|date|instrument).*"
+ORDER = (
+    r"(?:.* )?(?:(?:inj(?:ection)?|run(?:ning)?|acq(?:uisition|uired)?|analy(?:sis|tical)"
+    r"|measurement) ?(?:order|ord|seq(?:uence)?|index|no|nr|num(?:ber)?|id|(?:date ?)?time))"
+    r"|(?:sample |ms |queue )?(?:order|seq(?:uence)?)(?: no| number)?|inj(?:ection)?|run|acquired"
+    r"|order of (?:injection|analysis|acquisition)|(?:run|acquisition|injection) date"
 )
 GROUP = (
     r"(?:\w+ )?(?:group|condition|diagnosis|treatment|genotype|phenotype|disease|tissue)"
@@ -59,10 +72,18 @@ def used(text: str, name: str) -> Note:
 
 
 def confounded(data: Dataset, name: str, rows: Bools, groups: Floats) -> Iterator[Note]:
-    """A warning if some batches decide the column under test, whose numbers are `groups`.
+    """A warning if batches or the run order decide the column under test, which is `groups`.
 
     It holds whether or not a preset could use those batches.
     """
+    for order in data.design.having("order"):
+        if follows(order.numbers.to_numpy()[rows, 0], groups):
+            yield Note(
+                f"The run order in '{order.name}' predicts '{name}', so the two are confounded. "
+                "Drift that was seen is allowed for, at a cost in power, but whatever else changed "
+                "during the run will pass for its effect.",
+                warning=True,
+            )
     batches = {term.name: term.labels for term in data.design.having("batch")}
     batches |= {n: data.samples[n] for n in headed(data, BATCH, data.design.names("ignored"))}
     for batch, labels in batches.items():
@@ -75,6 +96,16 @@ def confounded(data: Dataset, name: str, rows: Bools, groups: Floats) -> Iterato
                 warning=True,
             )
             return
+
+
+def follows(places: Floats, columns: Floats) -> bool:
+    """Whether the place in the run explains a quarter of any of the columns, beyond chance."""
+    n, z = len(places), standardise(columns[:, varies(columns)])
+    terms = int(np.clip(n // 10, 1, 5))
+    if not z.size or n < terms + 4:
+        return False
+    left = (unexplained(trends(places, terms), z) ** 2).sum(axis=0).min() / (n - 1)
+    return bool(left < 0.75 and special.betainc((n - terms - 1) / 2, terms / 2, left) < 0.01)
 
 
 def words(header: str) -> str:

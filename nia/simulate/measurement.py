@@ -34,6 +34,12 @@ class Measurement:
     every feature by a factor whose coefficient of variation is `shift`. Each subject has `visits`
     rows, and `between_subjects` of the variance. `closed` makes each sample sum to 100. `shuffle`
     comes first, and leaves no true edge.
+
+    `drift` is the coefficient of variation of each feature's own course along the run order.
+    `pools` and `blanks` are numbers of injections, spread over the run. `hidden_batches` follow one
+    another, `factors` are normal, and both move features by `shift`; no column names them.
+    `response` is the standard deviation of the features' slopes on dilution. `duplicates` is the
+    share of the samples that are measured again under new ids.
     """
 
     noise: float = 0.0
@@ -53,15 +59,38 @@ class Measurement:
     between_subjects: float = 0.5
     closed: bool = False
     shuffle: bool = False
+    drift: float = 0.0
+    pools: int = 0
+    blanks: int = 0
+    hidden_batches: int = 0
+    factors: int = 0
+    response: float = 0.0
+    duplicates: float = 0.0
 
     def __post_init__(self) -> None:
-        for name in ("noise", "dilution", "shift"):
+        for name in ("noise", "dilution", "shift", "drift", "response"):
             value = getattr(self, name)
             require(0 <= value < inf, f"{name} must be 0 or more (0.1 is 10%), not {value}.")
         require(0 <= self.tail_df < inf, "tail_df must be 0 or more.")
-        for name in ("failed", "plates", "groups", "visits"):
+        for name in (
+            "failed",
+            "plates",
+            "groups",
+            "visits",
+            "pools",
+            "blanks",
+            "hidden_batches",
+            "factors",
+        ):
             check_count(name, getattr(self, name), 0, 10_000)
-        for name in ("detection_limit", "unmeasured", "outliers", "gaps", "between_subjects"):
+        for name in (
+            "detection_limit",
+            "unmeasured",
+            "outliers",
+            "gaps",
+            "between_subjects",
+            "duplicates",
+        ):
             if isinstance(share := getattr(self, name), float | int):
                 require(0 <= share < 1, f"{name} is a share, from 0 to below 1, not {share}.")
 
@@ -79,7 +108,7 @@ class Measurement:
                 "Leave those measurement options at 0."
             )
         text = f"Simulated measurement: {effects}."
-        return self._read(self._sampled(data)).noting(Note(text, method=text))
+        return self._read(self._injected(self._sampled(data))).noting(Note(text, method=text))
 
     def _effects(self) -> dict[str, float]:
         below = "set to half its detection limit" if self.undetected == "half" else "missing"
@@ -88,10 +117,17 @@ class Measurement:
             f"t-distributed samples ({self.tail_df:g} degrees of freedom)": self.tail_df,
             f"{self.plates} plates that differ by {100 * self.shift:g}%": self.plates > 1,
             f"{self.groups} groups that differ by {100 * self.shift:g}%": self.groups > 1,
+            f"{self.factors} hidden factor(s)": self.factors,
+            f"{100 * self.duplicates:g}% of the samples measured twice": self.duplicates,
+            f"{self.pools} pools": self.pools,
+            f"{self.blanks} blanks": self.blanks,
+            f"{self.hidden_batches} unrecorded batches": self.hidden_batches > 1,
+            f"{100 * self.drift:g}% drift": self.drift,
             f"{self.failed} failed injection(s)": self.failed,
             f"{100 * self.outliers:g}% of the values {troubles.FOLD} times too low": self.outliers,
             f"{100 * self.noise:g}% noise on each value": self.noise,
             f"{100 * self.dilution:g}% variation in each sample's dilution": self.dilution,
+            f"responses to it that vary by {100 * self.response:g}%": self.response,
             "each sample scaled to a total of 100": self.closed,
             f"each feature's lowest {100 * self.detection_limit:g}% {below}": self.detection_limit,
             f"{100 * self.gaps:g}% of the values missing at random": self.gaps,
@@ -114,9 +150,37 @@ class Measurement:
                 logs = logs + rng.normal(0, _log_sd(self.shift), (count, x.shape[1]))[labels[name]]
         logs = troubles.failed(logs, self.failed, rng)
         logs -= np.log(troubles.FOLD) * (rng.random(x.shape) < self.outliers)
+        logs += troubles.factors(x.shape, self.factors, _log_sd(self.shift), rng)
         change = logs - before
         values = data.values + change if data.scale == "log" else data.values * np.exp(change)
         samples = data.samples.assign(**{name: codes + 1 for name, codes in labels.items()})
+        return replace(data, values=values, samples=samples)
+
+    def _injected(self, data: Dataset) -> Dataset:
+        """The run: its further injections, its order, and what changes along it."""
+        rng, n, is_raw = stream(self.seed, "run"), len(data.values), data.scale == "raw"
+        again = rng.permutation(n)[: round(self.duplicates * n)]
+        if not (len(again) or self.pools or self.blanks or self.drift or self.hidden_batches > 1):
+            return data
+        amounts = data.values if is_raw else np.exp(data.values)
+        added = {f"extra_{k + 1}": amounts.iloc[row] for k, row in enumerate(again)}
+        added |= {f"QC_{k + 1}": amounts.mean() for k in range(self.pools)}
+        added |= {f"blank_{k + 1}": amounts.median() / 100 for k in range(self.blanks)}
+        amounts = pd.concat([amounts, pd.DataFrame(added).T]).astype(float)
+        samples = data.samples.iloc[[*range(n), *again]].set_axis(amounts.index[: n + len(again)])
+        spaced = (np.linspace(0, 1, count) for count in (self.pools, self.blanks))
+        places = (
+            np.concatenate([rng.random(len(samples)), *spaced]).argsort(kind="stable").argsort()
+        )
+        course = troubles.drifted(places, amounts.shape[1], _log_sd(self.drift), rng)
+        if self.hidden_batches > 1:
+            shifts = rng.normal(0, _log_sd(self.shift), (self.hidden_batches, amounts.shape[1]))
+            course += shifts[places * self.hidden_batches // len(places)]
+        samples = samples.reindex(amounts.index)
+        samples = (
+            samples.assign(injection_order=places + 1) if self.drift or self.pools else samples
+        )
+        values = amounts * np.exp(course) if is_raw else np.log(amounts) + course
         return replace(data, values=values, samples=samples)
 
     def _hide(self, data: Dataset) -> Dataset:
@@ -146,7 +210,9 @@ class Measurement:
         n, logged = len(data.values), data.scale == "log"
         errors = [stream(self.seed, "noise", name).standard_normal(n) for name in data.names]
         shift = _log_sd(self.noise) * np.transpose(errors)
-        shift += _log_sd(self.dilution) * stream(self.seed, "dilution").standard_normal((n, 1))
+        dilution = _log_sd(self.dilution) * stream(self.seed, "dilution").standard_normal((n, 1))
+        dilution[n - self.pools - self.blanks :] = 0
+        shift += dilution * stream(self.seed, "response").normal(1, self.response, len(data.names))
         values: pd.DataFrame = data.values + shift if logged else data.values * np.exp(shift)
         if self.closed:
             total = (np.exp(values) if logged else values).sum(axis=1) / 100

@@ -31,3 +31,17 @@ def failed(logs: Floats, count: int, rng: np.random.Generator) -> Floats:
     result, rows = logs.copy(), rng.permutation(len(logs))[:count]
     result[rows] += rng.standard_normal(result[rows].shape) - np.log(FOLD)
     return result
+
+
+def drifted(places: Ints, p: int, size: float, rng: np.random.Generator) -> Floats:
+    """Each feature's own mix of a slope and of slower and quicker waves, along the run."""
+    waves = np.arange(1, 7)
+    shapes = np.sqrt(2) * np.cos(np.pi * np.outer(places / len(places), waves)) / waves
+    return np.asarray(size / np.linalg.norm(1 / waves) * shapes @ rng.standard_normal((6, p)))
+
+
+def factors(shape: tuple[int, ...], count: int, size: float, rng: np.random.Generator) -> Floats:
+    """So many causes, each of which moves every feature by a slope of its own."""
+    return np.asarray(
+        rng.standard_normal((shape[0], count)) @ rng.normal(0, size, (count, shape[1]))
+    )

@@ -23,14 +23,16 @@ class Adjustment:
     """A design as numbers, with a row for each sample."""
 
     columns: Floats  # of every batch, group and covariate
-    pending: Floats  # those of them that no step has removed
+    factors: Floats
+    pending: Floats  # those of both that no step has removed
     spared: Floats  # of what is under test
     subjects: Ints | None
     spent: int
 
     @property
     def lost_df(self) -> int:
-        rest = unexplained(self.spared, self.columns) if self.spared.size else self.columns
+        rest = np.hstack([self.columns, self.factors])
+        rest = unexplained(self.spared, rest) if self.spared.size else rest
         return self.spent + (int(np.linalg.matrix_rank(standardise(rest))) if rest.size else 0)
 
     def applied(self, x: Floats, rows: Bools | slice = slice(None)) -> Floats:
@@ -68,7 +70,8 @@ def allow_for(data: Dataset, sparing: Floats | None = None) -> Adjustment:
 
     terms = design.having(*ADJUSTED)
     return Adjustment(
-        numbers(terms),
+        numbers(term for term in terms if term.role != "factor"),
+        numbers(design.having("factor")),
         numbers(term for term in terms if not term.removed),
         none if sparing is None else sparing,
         units(design.subject.labels) if design.subject else None,

@@ -188,3 +188,14 @@ def invert(positive_definite: Floats) -> Floats:
     inverse: Floats = lower.T + lower
     np.fill_diagonal(inverse, lower.diagonal())
     return inverse
+
+
+def first_components(z: Floats, count: int) -> tuple[Floats, Floats]:
+    """The loadings of centred columns, mostly positive, and the share of variance of each."""
+    wide = z.shape[1] > len(z)
+    gram = z @ z.T if wide else z.T @ z
+    values, vectors = linalg.eigh(gram, subset_by_index=(len(gram) - count, len(gram) - 1))
+    loadings = (z.T @ vectors if wide else vectors)[:, ::-1]
+    loadings = loadings / np.maximum(np.linalg.norm(loadings, axis=0), 1e-300)
+    leaning = loadings.sum(axis=0) + 1e-6 * loadings[0]  # two opposed features sum to 0
+    return loadings * np.where(leaning < 0, -1, 1), values[::-1] / max(np.trace(gram), 1e-300)

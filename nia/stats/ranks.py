@@ -78,3 +78,11 @@ def ordered_ranks(values: Floats, orders: Array) -> Floats:
 def order_floor(n: int) -> float:
     """The least p-value of ranks: by chance, 2 in n! pairs have the same or the opposite order."""
     return float(2 * np.exp(-special.gammaln(n + 1)))
+
+
+def robust_spread(rest: Floats) -> Floats:
+    """Each column's root mean square, of the observed values held within three times the usual."""
+    size = np.abs(rest)
+    squares = np.minimum(size, 3 * 1.4826 * median(size, axis=0)) ** 2
+    counts = np.maximum((squares == squares).sum(axis=0), 1)
+    return np.asarray(np.sqrt(np.nansum(squares, axis=0) / counts) + 1e-6)

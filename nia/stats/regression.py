@@ -97,3 +97,9 @@ def _without_leverage(weights: Floats, basis: Floats, clusters: Ints) -> Floats:
         along = np.einsum("gik,gi->gk", axes, weights[rows])
         result[rows] = weights[rows] + np.einsum("gik,gk->gi", axes, gain * along)
     return result
+
+
+def trends(places: Floats, degree: int) -> Floats:
+    """Legendre polynomials of these places, from the first degree up."""
+    within = 2 * (places - places.min()) / max(np.ptp(places), 1e-300) - 1
+    return np.asarray(np.polynomial.legendre.legvander(within, degree)[:, 1:], np.float64)

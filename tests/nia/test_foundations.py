@@ -38,7 +38,7 @@ def test_the_library_knows_nothing_of_the_runner():
 
 
 def test_each_package_imports_only_from_those_before_it():
-    order = "core stats data knowledge prior simulate preprocess infer metrics cutoff study"
+    order = "core stats knowledge data prior simulate preprocess infer metrics cutoff study"
     order = [*order.split(), "findings", "compare", "cohorts", "analysis"]
     for path in set(ROOT.glob("nia/**/*.py")) - {ROOT / "nia/__init__.py"}:
         own = order.index(path.relative_to(ROOT).parts[1].removesuffix(".py"))

@@ -1,0 +1,6 @@
+# Three batches that no column names.
+defaults:
+  - default
+  - _self_
+
+hidden_batches: 3

@@ -1,0 +1,86 @@
+"""Injections that failed, and samples that were measured twice under new ids."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import coo_array, csgraph
+
+from nia.core.arrays import Bools, Floats, standardise
+from nia.core.dataset import IDS, Dataset
+from nia.core.design import agreed
+from nia.core.messages import option
+from nia.core.notes import Note
+from nia.preprocess.likeness import some_features
+from nia.preprocess.normalise import FEW_FEATURES, averaged
+from nia.preprocess.stems import stems
+from nia.stats.adjusting import allow_for, compared_columns, unexplained
+from nia.stats.ranks import median
+from nia.stats.subsampling import some_of
+
+_FAR = 5 * 1.4826  # median deviations
+_MOST_FAILED = 0.1  # more are a kind of sample
+_ENOUGH_FEATURES = 300
+_FEWEST_ROWS, _MOST_ROWS = 20, 5000  # in which duplicates are sought
+_COMPANY = 5  # the neighbour that tells how close strangers come
+_CLOSER = 0.25  # of its squared distance
+
+
+def failed(x: Floats, fold: float) -> Bools:
+    """The few rows of logs whose overall level lies far below the others, and by this factor."""
+    x = x[:, some_of(x.shape[1], _ENOUGH_FEATURES)]
+    # What is undetected lies below all that was seen.
+    level = median(np.where(np.isnan(x), np.fmin.reduce(x), x) - median(x, axis=0), axis=1)
+    low = np.nan_to_num(np.nanmedian(level) - level)
+    found = low > max(_FAR * np.median(np.abs(low)), np.log2(fold))
+    return np.asarray(found & (found.sum() <= max(1, _MOST_FAILED * len(x))))
+
+
+def without_duplicates(data: Dataset, ignore: Sequence[str], stated: Sequence[str]) -> Dataset:
+    """With the mean of rows that are far more alike than any others, unless their labels differ."""
+    (n, p), design = data.values.shape, data.design
+    is_told = IDS in ignore or design.subject or stems(data.values.index)
+    if is_told or p < FEW_FEATURES or not _FEWEST_ROWS <= n <= _MOST_ROWS:
+        return data
+    x = some_features(data).values
+    known = np.hstack([allow_for(data).pending, compared_columns(data)])
+    labels = _twins(unexplained(known, np.nan_to_num((x - x.median()).to_numpy())))
+    if not (is_twin := np.bincount(labels)[labels] > 1).any():
+        return data
+    ids, columns = data.values.index, [*stated, *design.names("compared", "trait")]
+    differ = np.zeros(n, dtype=bool)
+    for name in columns:
+        cells = data.samples[name]
+        differ |= agreed(cells, labels).isna()[labels].to_numpy() & cells.notna().to_numpy()
+    if differ.any():
+        text = (
+            f"{differ.sum():,} samples look like copies of one another, but differ in their "
+            "labels. Check them for a mix-up."
+        )
+        data = data.noting(Note(text, samples=tuple(ids[differ]), warning=True))
+    if not (is_twin := is_twin & ~differ).any():
+        return data
+    text = (
+        f"{is_twin.sum():,} rows are so alike that they must be {len(set(labels[is_twin])):,} "
+        f"samples measured again, and count once; {option('preprocess.ignore', [*ignore, IDS])} "
+        "keeps them apart."
+    )
+    names = ids.to_series().groupby(labels).transform("min").where(is_twin, ids.to_series())
+    data = data.noting(Note(text, samples=tuple(ids[is_twin]), warning=True))
+    return averaged(data, names.rename("likeness"), "values")
+
+
+def _twins(x: Floats) -> np.ndarray:
+    """A label for each row, shared by those that stand much closer than their other neighbours."""
+    n, p = x.shape
+    z = standardise(x - median(x, axis=1)[:, None] if p > 2 * FEW_FEATURES else x).clip(-4, 4)
+    z = z.astype(np.float32)
+    sizes = (z * z).sum(axis=1)
+    distances = (sizes[:, None] + sizes - 2 * z @ z.T).clip(0)
+    np.fill_diagonal(distances, np.inf)
+    near = np.sort(np.partition(distances, 2 * _COMPANY, axis=1)[:, : 2 * _COMPANY], axis=1)
+    # In few dimensions strangers come close too: by a share s of the distance, with chance s^dim.
+    company = near[:, _COMPANY - 1]
+    dimensions = np.log(2) / max(np.median(np.log((near[:, -1] + 1e-9) / (company + 1e-9))), 1e-9)
+    share = min(_CLOSER, (0.001 / n / _COMPANY) ** (1 / dimensions))
+    close = distances < share * np.minimum(company[:, None], company)
+    return np.asarray(csgraph.connected_components(coo_array(close), directed=False)[1])

@@ -1,0 +1,82 @@
+"""Each feature's figures of quality, and the limits that the field sets on them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from nia.core.arrays import Bools, Floats
+from nia.core.errors import require
+from nia.preprocess.controls import STUDY
+from nia.preprocess.run.injections import BLANK, FEWEST_POOLS, POOL, Run
+from nia.stats.ranks import median
+
+# Dunn et al. 2011 and Broadhurst et al. 2018, and the customary ratio to blanks.
+USUAL = {"max_cv": 0.3, "max_d_ratio": 0.5, "min_detection": 0.7, "min_blank_ratio": 3.0}
+TRUSTED_POOLS = 5  # fewer drop nothing by default
+
+
+def variation(logs: Floats) -> Floats:
+    """The coefficient of variation of each column's amounts; NaN for fewer than three."""
+    amounts = pd.DataFrame(2 ** (logs - median(logs, axis=0)).clip(max=60))
+    return np.asarray((amounts.std() / amounts.mean()).where(amounts.count() >= FEWEST_POOLS))
+
+
+def figures(run: Run, cleaned: Floats, groups: Bools) -> pd.DataFrame:
+    """A row for each feature. `groups` is groups x samples, and its first row has all samples."""
+    pools, samples, blanks = (run.being(kind) for kind in (POOL, STUDY, BLANK))
+    found = {"detection": (groups @ ~np.isnan(run.x[samples]) / groups.sum(axis=1)[:, None]).max(0)}
+    if pools.any():
+        technical, total = (pd.DataFrame(cleaned[rows]).std() for rows in (pools, samples))
+        found["qc_cv_before"], found["qc_cv"] = variation(run.x[pools]), variation(cleaned[pools])
+        found["d_ratio"] = (technical / total).where(~np.isnan(found["qc_cv"])).to_numpy()
+        found["qc_detection"] = (~np.isnan(run.x[pools])).mean(axis=0)
+    if blanks.any():
+        level = np.fmax.reduce([median(run.x[samples][rows], axis=0) for rows in groups])
+        # The median, as one blank after a strong sample carries it over.
+        background = np.median(np.nan_to_num(2 ** (run.x[blanks] - level).clip(max=60)), axis=0)
+        found["blank_ratio"] = 1 / np.where(background > 0, background, np.nan)
+    return pd.DataFrame(found)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """A limit that is set drops what fails it. Otherwise the usual one marks such features, and
+    drops those that are mostly noise or background."""
+
+    max_cv: float | None = None
+    max_d_ratio: float | None = None
+    min_detection: float | None = None
+    min_blank_ratio: float | None = None
+
+    def check_limits(self) -> None:
+        for name in USUAL:
+            require((vars(self)[name] or 0) >= 0, f"{name} must be 0 or more.")
+        require((self.min_detection or 0) <= 1, "min_detection is a share, such as 0.7 for 70%.")
+        require(not 5 <= (self.max_cv or 0) <= 100, "max_cv is a share, such as 0.3 for 30%.")
+
+    def verdicts(self, table: pd.DataFrame, pools: int) -> Iterator[tuple[str, str, Bools, Bools]]:
+        """For each option: the fault in words, the features that have it, and those it drops."""
+        limit = {k: usual if vars(self)[k] is None else vars(self)[k] for k, usual in USUAL.items()}
+        table = table.reindex(
+            columns=["qc_cv", "d_ratio", "qc_detection", "blank_ratio", "detection"]
+        )
+        cv, ratio, in_pools, over_blank, in_samples = table.to_numpy().T
+        noisy, drowned = cv > limit["max_cv"], ratio > limit["max_d_ratio"]
+        rare, background = in_pools < limit["min_detection"], over_blank < limit["min_blank_ratio"]
+        is_noise = noisy & drowned & (pools >= TRUSTED_POOLS)
+        # A pool dilutes what only one group has, and a bought one may lack it.
+        is_rare = rare & (in_samples < limit["min_detection"]) & (pools >= TRUSTED_POOLS)
+        for name, words, fails, usually in [
+            ("min_blank_ratio", "under {:g} times the blanks", background, background),
+            ("min_detection", "detected in under {:.0%} of the pools", rare, is_rare),
+            ("max_cv", "QC CV over {:.0%}", noisy, is_noise),
+            ("max_d_ratio", "D-ratio over {:.0%}", drowned, is_noise),
+        ]:
+            yield (
+                name,
+                words.format(limit[name]),
+                fails,
+                usually if vars(self)[name] is None else fails,
+            )
