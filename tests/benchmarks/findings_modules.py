@@ -31,8 +31,6 @@ TUNING = [
     "atlas/sacurine_urine",
     "atlas/mayo_ra_plasma",
     "atlas/budczies_breast",
-]
-SET_ASIDE = [
     "cohorts/miller_iem",
     "cohorts/komp_plasma",
     "cohorts/poyet_stool",
@@ -45,6 +43,19 @@ SET_ASIDE = [
     "atlas/priolo_prostate",
     "atlas/sepsis_human",
     "atlas/melanoma_tumours",
+]
+SET_ASIDE = [
+    "atlas/arizona_plasma",
+    "atlas/camp_kidney_rc18",
+    "atlas/camp_liver",
+    "atlas/camp_dlbcl",
+    "atlas/wang_esrd_stool",
+    "atlas/sinha_stool",
+    "atlas/hurthle_thyroid",
+    "atlas/aso_mouse_q500",
+    "atlas/cavefish",
+    "atlas/fahrmann_lung_blood",
+    "atlas/nash_liver_lipids",
 ]
 DROPS, TABLES = 3, 10
 SIZES = [40, 25, 15, 15, 10, 10, 5, 5]  # of planted modules, beside 40 features in none

@@ -1,13 +1,12 @@
 """Which features form modules, and what a module may be called."""
 
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 import nia
-from nia.findings.linkage import average_linkage, module_numbers
+from nia.findings.linkage import module_numbers, walk_overlaps
 from nia.findings.modules import Modules
 from nia.infer import Samples
 
@@ -18,28 +17,64 @@ def factors(strengths, size=8, n=400):
     return shared + rng.normal(size=shared.shape)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_linkage_equals_a_plain_search(seed):
-    rng = np.random.default_rng(seed)
-    likeness, touching = np.triu(rng.random((30, 30)), 1), np.triu(rng.random((30, 30)) < 0.15, 1)
-    likeness, touching = (likeness + likeness.T).astype(np.float32), touching | touching.T
-    groups = [[k] for k in range(30)]
-    while True:
-        joined = [pair for pair in combinations(groups, 2) if touching[np.ix_(*pair)].any()]
-        a, b = max(joined, key=lambda pair: likeness[np.ix_(*pair)].mean())
-        if likeness[np.ix_(a, b)].mean() <= 0.5:
-            break
-        groups.remove(b)
-        a += b
-    found = average_linkage(likeness, touching, 0.5)
-    assert {frozenset(np.flatnonzero(found == k)) for k in found} == set(map(frozenset, groups))
+def line(p):
+    return np.eye(p, k=1, dtype=bool) | np.eye(p, k=-1, dtype=bool)
+
+
+def cliques(planted):
+    return (planted == planted[:, None]) & (planted > 0) & ~np.eye(len(planted), dtype=bool)
+
+
+def test_overlaps_equal_the_cosines_of_plain_walks():
+    rng = np.random.default_rng(0)
+    ties = rng.random((150, 150)) * (rng.random((150, 150)) < 0.02)
+    ties += ties.T + np.eye(150)
+    walks = np.linalg.matrix_power(ties / np.sqrt(np.outer(ties.sum(0), ties.sum(0))), 3)
+    walks /= np.linalg.norm(walks, axis=0)
+    assert walk_overlaps(sparse.csr_array(ties)) == pytest.approx(walks.T @ walks, abs=1e-5)
+
+
+def test_chains_whose_ends_hardly_correlate_stay_whole_and_apart():
+    x = np.random.default_rng(0).normal(size=(1000, 60))
+    for k in np.flatnonzero(np.arange(60) % 12):
+        x[:, k] = 0.75 * x[:, k - 1] + 0.66 * x[:, k]
+    assert module_numbers(x, line(60)).tolist() == (np.arange(60) // 12 + 1).tolist()
+
+
+def test_two_related_modules_stay_apart_in_a_wide_table():
+    x = factors([1, 1, 0, 0, 0, 0], size=25)
+    x[:, :50] += 1.5 * np.random.default_rng(1).normal(size=(400, 1))
+    assert module_numbers(x, line(150))[:50].tolist() == [1] * 25 + [2] * 25
+
+
+def test_a_large_module_keeps_its_weak_members():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(1000, 1)) * np.repeat([2, 0.7, 0], [25, 1, 24])
+    star = np.zeros((50, 50), bool)
+    star[0, 1:26] = star[1:26, 0] = True
+    assert module_numbers(x + rng.normal(size=x.shape), star).tolist() == [1] * 26 + [0] * 24
+
+
+def test_a_densely_joined_module_of_hundreds_stays_whole():
+    planted = np.repeat([1, 2], 300)
+    assert module_numbers(factors([1, 1], size=300), cliques(planted)).tolist() == planted.tolist()
+
+
+def test_many_copies_of_a_column_are_one_module_and_a_constant_is_in_none():
+    x = np.c_[factors([0], size=1).repeat(30, axis=1), np.ones(400)]
+    assert module_numbers(x, line(31)).tolist() == [1] * 30 + [0]
+
+
+def test_a_small_table_is_divided_under_a_common_factor():
+    x = factors([1.5] * 3, size=4) + 1.5 * np.random.default_rng(1).normal(size=(400, 1))
+    assert module_numbers(x, line(12)).tolist() == (np.arange(12) // 4 + 1).tolist()
 
 
 @pytest.mark.parametrize("common", [0, 1.5])
 def test_a_weak_module_is_found_beside_strong_ones_and_under_a_common_factor(common):
     x = factors([2, 2, 2, 0.9, 0]) + common * np.random.default_rng(1).normal(size=(400, 1))
     planted = np.repeat([1, 2, 3, 4, 0], 8)
-    adjacency = (planted == planted[:, None]) & (planted > 0) & ~np.eye(40, dtype=bool)
+    adjacency = cliques(planted)
     for a, b in (0, 8), (16, 39), (37, 38):  # a bridge, a loose end and a lone edge
         adjacency[a, b] = adjacency[b, a] = True
     assert module_numbers(x, adjacency).tolist() == planted.tolist()
