@@ -7,6 +7,7 @@ from typing import Self
 
 import pandas as pd
 
+from nia.compare.blocks import enzyme_steps
 from nia.core.dataset import Dataset
 from nia.core.network import Network
 from nia.knowledge.bridges import bridged_steps
@@ -26,6 +27,7 @@ class Candidates:
     network: Network
     steps: Mapping[Pair, list[Step]]  # the most direct first
     minor: Mapping[Pair, str]  # pairs joined only through a co-substrate, and which end that is
+    identities: Mapping[str, Identity]
 
     @classmethod
     def of(cls, data: Dataset, known: Network) -> Self:
@@ -46,7 +48,27 @@ class Candidates:
         for pair in map(frozenset, known.pairs()):
             if ends := steps[pair][0].cosubstrates if pair in steps else pair & hubs:
                 minor[pair] = "; ".join(sorted(ends))
-        return cls(known, dict(steps), minor)
+        return cls(known, dict(steps), minor, identities)
+
+    @property
+    def last(self) -> set[Pair]:
+        """The pairs of co-substrates, and of lipids that no enzyme turns into one another."""
+        return {*self.minor} | {
+            pair
+            for pair, steps in self.steps.items()
+            if all(step.kind == "lipid step" and not step.enzyme for step in steps)
+        }
+
+    def enzymes(self) -> dict[str, set[Pair]]:
+        """The pairs that each human enzyme joins."""
+        pairs = defaultdict(set)
+        for pair in set(map(frozenset, self.network.pairs())) - self.minor.keys():
+            for step in self.steps.get(pair, ()):
+                pairs[step.ec].add(pair)
+        return {
+            name: {pair for step in steps for pair in pairs[step.ec]}
+            for name, steps in enzyme_steps().items()
+        }
 
     def described(self, changes: pd.DataFrame) -> pd.DataFrame:
         """With the columns enzyme, route and cosubstrate, where any pair has one."""

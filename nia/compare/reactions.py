@@ -5,7 +5,7 @@ so the ratio of the reaction that feeds it falls, often with the larger t. That 
 for the changed reaction, and is credited to it.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import replace
 
 import networkx as nx
@@ -15,6 +15,7 @@ from scipy import sparse, special
 
 from nia.compare.groups import Groups
 from nia.core.arrays import Array, Floats, Ints, half_minimum, pair_ends, varies
+from nia.core.dataset import UNKNOWN
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.network import Network
@@ -34,10 +35,19 @@ def are_z_scores(groups: Groups) -> bool:
     samples = groups.samples
     if samples.scale != "log" or samples.simulated or samples.p < _TELLING:
         return samples.scale == "standardised"
-    baseline = samples.x[groups.codes == 0]
-    low, spread, high = np.quantile(baseline.std(axis=0), [0.25, 0.5, 0.75])
-    centred = np.median(np.abs(baseline.mean(axis=0))) < 0.2
-    return bool(centred and 0.8 < spread < 1.2 and high - low < 0.25)
+    baseline = _baseline(groups, samples.x)
+    low, spread, high = baseline.std(ddof=0).quantile([0.25, 0.5, 0.75])
+    return bool(baseline.mean().abs().median() < 0.2 and 0.8 < spread < 1.2 and high - low < 0.25)
+
+
+def _measured(samples: Samples, x: Floats) -> Floats:
+    """With NaN for the gaps that were filled with a mean, which would pass for steady values."""
+    return x if samples.imputed is None else np.where(samples.imputed == UNKNOWN, np.nan, x)
+
+
+def _baseline(groups: Groups, x: Floats) -> pd.DataFrame:
+    """Its measured values. If it has no samples, all stand in: few are unusual in any one way."""
+    return pd.DataFrame(_measured(groups.samples, x)[(groups.codes == 0) | (not groups.sizes[0])])
 
 
 def _log_levels(samples: Samples) -> Floats:
@@ -48,11 +58,32 @@ def _log_levels(samples: Samples) -> Floats:
     return logs
 
 
-def _tempered(groups: Groups) -> Floats:
+def _tempered(groups: Groups, x: Floats) -> Floats:
     """Z-scores against the baseline. The asinh keeps one extreme end from deciding a difference."""
-    x, baseline = groups.samples.x, groups.samples.x[groups.codes == 0]
-    spread = np.where(varies(baseline), baseline.std(axis=0), 1)
-    return np.asarray(np.arcsinh((x - np.median(baseline, axis=0)) / spread))
+    low, centre, high = _baseline(groups, x).quantile([0.1, 0.5, 0.9]).to_numpy()
+    spread = np.where(high > low, (high - low) / (2 * special.ndtri(0.9)), x.std(axis=0))
+    return np.asarray(np.arcsinh(np.nan_to_num((x - centre) / (spread + _ROUNDING))))
+
+
+def _tests(groups: Groups, logs: Floats, edges: Ints) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Of each group against the baseline, or against all other samples if that has none."""
+    unit, block, code = groups.exchanges
+    levels = pd.DataFrame(logs).groupby(unit).mean().to_numpy()  # a subject's repeats count once
+    for other, name in enumerate(groups.names[1:], 1):
+        both = np.isin(code, (0, other)) | (not groups.sizes[0])
+        yield name, _ratio_tests(levels[both], edges, code[both] == other, block[both])
+
+
+def level_shifts(groups: Groups) -> pd.DataFrame:
+    """Features x groups: each shift in tempered z-score, less two of its standard errors."""
+    samples = groups.samples
+    levels = _measured(samples, _tempered(groups, _log_levels(samples)))
+    to_zero = np.column_stack([np.full(samples.p, samples.p), np.arange(samples.p)])
+    shifts = {
+        name: (table["shift"] * (1 - 2 / table["t"].abs().clip(lower=2))).to_numpy()
+        for name, table in _tests(groups, np.pad(levels, [(0, 0), (0, 1)]), to_zero)
+    }
+    return pd.DataFrame(shifts, list(samples.names))
 
 
 def reaction_changes(
@@ -61,10 +92,10 @@ def reaction_changes(
     """A row for each edge and each group after the baseline, the likeliest change first.
 
     `directed` says that the edges run from substrate to product; otherwise that is estimated.
-    The `minor` edges, those of co-substrates, come after all others.
+    The `minor` edges, such as those of co-substrates, come after all others.
     """
     z_scores, names = are_z_scores(groups), np.array(groups.samples.names, dtype=object)
-    logs = _tempered(groups) if z_scores else _log_levels(groups.samples)
+    logs = _tempered(groups, groups.samples.x) if z_scores else _log_levels(groups.samples)
     measured = np.flatnonzero(varies(logs))
     network = network.restrict(names[measured])
     edges = pd.Index(names).get_indexer(network.nodes)[network.edges]
@@ -76,13 +107,8 @@ def reaction_changes(
     if len(arcs) and not directed:
         arcs = _downstream(arcs, logs, groups.codes)
     along = np.where(arcs[:, 0] == edges[echoing, 0], 1.0, -1.0)
-    unit, block, code = groups.exchanges
-    membership = sparse.csr_array((1 / np.bincount(unit)[unit], (unit, np.arange(len(unit)))))
-    levels = membership @ logs  # a subject's repeated samples count once
     tables = []
-    for other, name in enumerate(groups.names[1:], 1):
-        both = np.isin(code, (0, other))
-        table = _ratio_tests(levels[both], edges, code[both] == other, block[both])
+    for name, table in _tests(groups, _measured(groups.samples, logs), edges):
         score, shift = table["t"].to_numpy() ** 2, table["shift"].to_numpy()
         score[echoing] = _explained(arcs, along * shift[echoing], score[echoing])
         ends = pd.DataFrame({"source": names[edges[:, 0]], "target": names[edges[:, 1]]})
@@ -119,36 +145,40 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
 
     This is Welch's test for one block, and the paired t-test for blocks of two. A few samples
     say little of their variance, so beside a far larger baseline they borrow some of its.
+    Each ratio is tested on the rows in which neither end is NaN.
     """
     block = pd.factorize(block)[0]
-    sizes = np.bincount(block)
-    contrast = changed - (np.bincount(block, changed) / sizes)[block]
-    centred = levels - pd.DataFrame(levels).groupby(block).transform("mean").to_numpy()
-    weight = contrast / max(float(contrast @ contrast), _ROUNDING)
-    leverage = 1 / sizes[block] + contrast * weight
-    sides = np.array([changed, ~changed]) & (contrast != 0)
-    shares = sides * weight**2 / np.maximum(1 - leverage, _ROUNDING)
-    counts = sides.sum(axis=1, keepdims=True)
-    free = len(block) - len(sizes) - 1
-    few, many = counts[:, 0]
-    borrowed = _BORROWED if few and many >= max(_LENDER, 3 * few) else 0
-    freedom = counts - 1 + [[borrowed], [0]]
+    members = sparse.csr_array((np.ones(len(block)), (block, np.arange(len(block)))))
 
     def test(start: int) -> pd.DataFrame:
         source, target = edges[start : start + _EDGES_AT_ONCE].T
-        ratios = centred[:, target] - centred[:, source]
-        shift = weight @ ratios
-        squares = (ratios - np.outer(contrast, shift)) ** 2
-        parts = shares @ squares + _ROUNDING**2
-        if borrowed:
-            parts[0] = ((few - 1) * parts[0] + borrowed * parts[1] * many / few) / freedom[0]
+        ratios = levels[:, target] - levels[:, source]
+        seen = ~np.isnan(ratios)
+        seen = seen[:, :1] if seen.all() else seen  # without gaps, one column serves all edges
+        sizes = np.maximum(members @ seen, 1)[block]
+        contrast, ratios = (
+            seen * (x - (members @ (seen * x))[block] / sizes)
+            for x in (changed[:, None], np.nan_to_num(ratios))
+        )
+        weight = contrast / np.maximum((contrast**2).sum(axis=0), _ROUNDING)
+        shift = (weight * ratios).sum(axis=0)
+        squares = (ratios - contrast * shift) ** 2
+        shares = weight**2 / np.maximum(1 - 1 / sizes - contrast * weight, _ROUNDING)
+        sides = np.array([changed, ~changed], float)
+        parts = sides @ (shares * squares) + _ROUNDING**2
+        few, many = sides @ (contrast != 0)
+        free = seen.sum(axis=0) - (members @ seen > 0).sum(axis=0) - 1
+        borrowed = _BORROWED * ((few > 0) & (many >= np.maximum(_LENDER, 3 * few)))
+        freedom = np.array([few - 1 + borrowed, many - 1])
+        lent = parts[1] * many / np.maximum(few, 1)
+        parts[0] += (lent - parts[0]) * borrowed / np.maximum(freedom[0], 1)
         variance = parts.sum(axis=0)
         satterthwaite = variance**2 / (parts**2 / np.maximum(freedom, 1)).sum(axis=0)
-        t = shift / np.sqrt(variance)
-        p = 2 * special.stdtr(np.minimum(satterthwaite, free), -np.abs(t))
-        spread = np.sqrt(squares.sum(axis=0) / max(free, 1)) + _ROUNDING
-        tested = p if free > 0 and freedom.min() > 0 else 1.0
-        return pd.DataFrame({"shift": shift, "effect_size": shift / spread, "t": t, "p": tested})
+        tested = (free > 0) & (freedom.min(axis=0) > 0)
+        t = np.where(tested, shift / np.sqrt(variance), 0)
+        p = 2 * special.stdtr(np.clip(free, 1, satterthwaite), -np.abs(t))
+        spread = np.sqrt(squares.sum(axis=0) / np.maximum(free, 1)) + _ROUNDING
+        return pd.DataFrame({"shift": shift, "effect_size": shift / spread, "t": t, "p": p})
 
     return pd.concat(parallel_map(test, range(0, len(edges), _EDGES_AT_ONCE)), ignore_index=True)
 

@@ -11,6 +11,7 @@ from nia.core.labels import BASELINE, SMALLEST_GROUP, group_labels, label_text, 
 MOST_GROUPS = 20  # whose networks are compared
 _LEAST_BASELINE = 20
 _SMALL = 8  # samples, below which a group has no network to speak of
+_THE_REST = "all other samples"  # a baseline with no samples of its own
 _FEW_SMALL = 2  # so few small groups are more likely slips in the labels
 
 
@@ -21,6 +22,9 @@ def screening_groups(
     labels = group_labels(data.sample_column(column))
     sizes = labels.value_counts()
     names = list(dict.fromkeys(map(label_text, levels))) or _baseline_first(sizes)
+    if not levels and _are_all_rare(sizes):
+        names = [_THE_REST, *names]
+        sizes[_THE_REST] = sizes.sum()
     if len(names) < 2 or not set(names) <= set(sizes.index) or sizes[names[0]] < _LEAST_BASELINE:
         return None
     many = len(names) > MOST_GROUPS or (sizes[names] < _SMALL).sum() > _FEW_SMALL
@@ -29,6 +33,13 @@ def screening_groups(
     codes = pd.Index(names).get_indexer(labels)
     batches = units(group_labels(data.sample_column(within))[codes >= 0]) if within else None
     return Groups.coded(data, names, codes, batches)
+
+
+def _are_all_rare(sizes: pd.Series) -> bool:
+    """Patients only, in groups that networks would refuse. Numbers are a measurement instead."""
+    refused = len(sizes) > MOST_GROUPS or (sizes < SMALLEST_GROUP).sum() > _FEW_SMALL
+    named = pd.to_numeric(sizes.index, errors="coerce").isna().any()
+    return bool(refused and named and sizes.max() < _LEAST_BASELINE)
 
 
 def _baseline_first(sizes: pd.Series) -> list[str]:

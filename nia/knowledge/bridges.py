@@ -16,10 +16,12 @@ _LONGEST = 4  # reactions in a row
 _FORK = 6  # neighbours, beyond which a compound leads anywhere
 _COA, _KEPT = 21, 0.6  # the carbons of CoA; the share of its carbons that a path must keep
 _CONJUGATE = re.compile(r"(?:O-|N-)?(.+yl)[- ]?(?:L-)?(?:carnitine|glycine)", re.I)
+_MODIFIED = re.compile(r"(?:N\d?-acetyl|gamma-glutamyl)[- ]?(.+)", re.I)
+_ACID = re.compile(r"(.+?)o?(?:ate|ic acid)", re.I)
 
 
-def bridged_steps(identities: Mapping[str, Identity]) -> Iterator[Step]:
-    """Short paths through unmeasured compounds, each as the steps along it with the path's ends.
+def stand_ins(identities: Mapping[str, Identity]) -> dict[str, list[str]]:
+    """The features that show each compound.
 
     CoA esters stay in the cell, so an acylcarnitine or acylglycine stands for its ester.
     """
@@ -28,6 +30,23 @@ def bridged_steps(identities: Mapping[str, Identity]) -> Iterator[Step]:
         if compound := identity.compound:
             for key in sorted({compound.key, *_esters(compound)}):
                 features[key].append(name)
+    return features
+
+
+def overflows(name: str, compound: Compound | None) -> set[str]:
+    """What spills into a feature: a CoA ester into its acid, an amine into its conjugates."""
+    parents = set()
+    for one in {name, *(synonym for _, synonym in (compound.synonyms if compound else ()))}:
+        if found := _MODIFIED.fullmatch(one):
+            parents.add(found[1])
+        elif found := _ACID.fullmatch(one):
+            parents |= {f"{found[1]}yl-CoA", f"{found[1]}oyl-CoA"}
+    return {c.key for parent in parents for c in catalogue().named(parent) if c.reactions}
+
+
+def bridged_steps(identities: Mapping[str, Identity]) -> Iterator[Step]:
+    """Short paths through unmeasured compounds, each as the steps along it with the path's ends."""
+    features = stand_ins(identities)
     onward, neighbours = defaultdict(list), defaultdict(set)
     for step in human_steps() if features else ():
         if not step.cosubstrates:

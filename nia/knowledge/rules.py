@@ -13,6 +13,8 @@ _WITHIN_CLASS = {
     Chain(0, 1): ("desaturation", "desaturase"),
     Chain(0, 0, 1): ("hydroxylation", "hydroxylase"),
 }
+# Unsaturated chains that humans desaturate further. They lack the delta-12 and delta-15 enzymes.
+_DESATURATED = {(18, 2), (18, 3), (20, 2), (20, 3), (22, 4), (22, 5), (24, 4), (24, 5)}
 # The enzymes in these tables are model-labelled.
 _HEAD_GROUPS = {  # the chains stay as they are
     "PA": {
@@ -85,9 +87,16 @@ def lipid_steps(lipids: Mapping[str, Lipid]) -> Iterator[Step]:
 def _changes(lipid: Lipid) -> Iterator[tuple[str, Chain, str, str]]:
     """The product's class, what its chains gain, the change and its enzyme."""
     for added, (change, enzyme) in _WITHIN_CLASS.items():
-        yield lipid.kind, added, change, "beta-oxidation" if lipid.kind == "CAR" else enzyme
+        yield lipid.kind, added, change, enzyme if _is_worked_on(lipid, change) else ""
     for kind, enzyme in _HEAD_GROUPS.get(lipid.kind, {}).items():
         yield kind, Chain(0, 0), "head group", enzyme
+
+
+def _is_worked_on(lipid: Lipid, change: str) -> bool:
+    """Enzymes alter a chain only as an acid or CoA ester. Other such pairs are mere neighbours."""
+    carbons, bonds, _ = lipid.total
+    is_human = not bonds or (carbons, bonds) in _DESATURATED or lipid.omega == 3
+    return lipid.kind in ("FA", "CoA") and (change != "desaturation" or is_human)
 
 
 def _chains_agree(substrate: Lipid, product: Lipid, added: Chain) -> bool:

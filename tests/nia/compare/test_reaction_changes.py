@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import stats
 
 from nia.compare import Groups, reaction_changes
+from nia.core.dataset import UNKNOWN
 from nia.core.network import Network
 from nia.simulate import arachidonic_acid, time_course
 
@@ -43,6 +46,18 @@ def test_a_subjects_repeats_count_once(grouped):
     assert reaction_changes(repeated, EDGE).p[0] == pytest.approx(once.p[0])
 
 
+def test_gaps_that_were_filled_with_a_mean_are_left_out(grouped):
+    a, b = normal(0, 12), normal(1, 12) + np.array([0, 1])
+    groups, marks = grouped(a, b), np.zeros((24, 2), np.int8)
+    marks[:3, 0] = marks[-5:, 1] = UNKNOWN
+    gappy = replace(groups, samples=replace(groups.samples, imputed=marks))
+    row = reaction_changes(gappy, EDGE).iloc[0]
+    expected = stats.ttest_ind(ratio(b[:-5]), ratio(a[3:]), equal_var=False)
+    assert (row.t, row.p) == pytest.approx((expected.statistic, expected.pvalue))
+    marks[12:, 1] = UNKNOWN
+    assert reaction_changes(gappy, EDGE).loc[0, ["t", "p"]].tolist() == [0, 1]
+
+
 def test_each_group_is_set_against_the_first(grouped):
     groups = grouped(normal(0, 20), normal(1, 20), normal(2, 20) + np.array([0, 5]))
     table = reaction_changes(groups, EDGE)
@@ -68,7 +83,8 @@ def test_a_knock_out_gives_a_finite_fall(grouped):
 def test_z_scores_are_compared_whatever_their_units(grouped):
     a, b = normal(0, 30), normal(1, 30) + np.array([4, -1])
     row = reaction_changes(grouped(a, b, scale="standardised"), EDGE).iloc[0]
-    z = [np.arcsinh((x - np.median(a, axis=0)) / a.std(axis=0)) for x in (b, a)]
+    spread = stats.iqr(a, axis=0, rng=(10, 90)) / (2 * stats.norm.ppf(0.9))
+    z = [np.arcsinh((x - np.median(a, axis=0)) / spread) for x in (b, a)]
     assert row.t == pytest.approx(stats.ttest_ind(*map(ratio, z), equal_var=False).statistic)
     scaled = grouped(a * [1, 9], b * [1, 9], scale="standardised")
     assert reaction_changes(scaled, EDGE).t[0] == pytest.approx(row.t)
