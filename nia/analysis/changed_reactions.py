@@ -114,7 +114,7 @@ def _led_by(
     ends = pd.Series(map(frozenset, zip(table["source"], table["target"], strict=True)))
     leaders: dict[int, str] = {}
     for group, enzyme in zip(enzymes["group"], enzymes["enzyme"], strict=True):
-        own = ends[table["group"] == group]
+        own = ends[(table["group"] == group) & (table["p"] < 1)]  # gaps leave some untested
         for row in own.index[own.isin(pairs[enzyme])][:1]:
             leaders.setdefault(row, enzyme)
     table = table.assign(led_by=pd.Series(leaders, dtype="str"))

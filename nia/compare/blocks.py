@@ -24,6 +24,7 @@ _UNLISTED = 0.5  # of an enzyme without a name of its own: most are side activit
 _BREADTH = 0.1  # the power of its number of substrates that divides an enzyme's evidence
 _CLASS = 5  # lipids, from which their median is the shift of their class
 _LEAST, _LEAD = 1.5, 1.2  # to stand out: the least score, and its least ratio to the next
+_UNREST = 5  # and to the upper quartile of all shifts, since in a tumour everything moves
 
 
 @cache
@@ -69,12 +70,13 @@ def enzyme_ranking(
         table = pd.DataFrame({"group": group, "enzyme": list(enzymes), "score": score})
         best = np.argsort(-score, kind="stable")[: min(10, (score > 0).sum())]
         first, second = np.sort([0, 0, *score])[[-1, -2]]
+        least = max(_LEAST, _LEAD * second, _UNREST * shift.abs().quantile(0.75))
         is_block = (block >= _REVERSED * reverse)[best, None]
         told = sides[best] * shift.to_numpy() * np.where(is_block, 1, -1)
         tables.append(
             table.iloc[best].assign(
                 rank=np.arange(len(best)) + 1,
-                stands_out=(score[best] == first) & (first >= max(_LEAST, _LEAD * second)),
+                stands_out=(score[best] == first) & (first >= least),
                 raised=[_strongest(row * (shift > 0)) for row in told],
                 lowered=[_strongest(row * (shift < 0)) for row in told],
             )

@@ -32,9 +32,10 @@ FORMER = {
 }
 ORDINARY = {
     "tissue": "camp_prostate camp_kidney_rc20 terunuma_breast camp_colon camp_kidney_rc18 "
-    "hakimi_kidney hurthle_thyroid priolo_prostate",
+    "hakimi_kidney hurthle_thyroid priolo_prostate camp_gbm",
     "group": "zhu_crc_serum shen_covid_serum mars_stool budczies_breast chan_gastric_urine "
-    "fahrmann_lung_blood franzosa_stool huang_breast_plasma trisomy21_plasma sakanaka_saliva",
+    "fahrmann_lung_blood franzosa_stool huang_breast_plasma trisomy21_plasma sakanaka_saliva "
+    "ihmp_stool breast_lipids melanoma_tumours nash_liver_lipids sepsis_rat",
 }
 
 

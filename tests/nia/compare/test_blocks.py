@@ -12,8 +12,9 @@ PAH = "phenylalanine hydroxylase (EC 1.14.16.1)"
 ACIDS = ["laurate (12:0)", "myristate (14:0)", "palmitate (16:0)", "stearate (18:0)"]
 
 
-def ranked(shifts):
+def ranked(shifts, others=0):
     identities = dict(zip(shifts, recognise_names(tuple(shifts)), strict=True))
+    shifts = shifts | {f"unknown {k}": others for k in range(20)}
     table = enzyme_ranking(pd.DataFrame({"ill": shifts}, dtype=float), identities, enzyme_steps())
     return table.set_index("enzyme")
 
@@ -26,6 +27,10 @@ def test_a_weak_lead_does_not_stand_out():
 
 def test_a_close_second_keeps_the_first_from_standing_out():
     assert not ranked({"glutarylcarnitine": 3, "isovalerylglycine": 3.1}).stands_out.any()
+
+
+def test_nothing_stands_out_where_everything_moves():
+    assert not ranked({"phenylalanine": 3, "tyrosine": -1.5}, others=1).stands_out.any()
 
 
 def test_conjugates_add_to_the_evidence():
