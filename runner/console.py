@@ -114,8 +114,9 @@ class Display:
         if "report.html" in record.files:
             self.say(f"Results: {short(record.folder)}")
             self.say(f"Report:  {short(record.folder / 'report.html')}")
-            if (samples := record.folder / PRIVATE / "samples.html").exists():
-                self.say(f"Samples: {short(samples)} (stays on this machine)")
+            for name in "samples.html", "quality.html", "cleaned.csv":
+                if (path := record.folder / PRIVATE / name).exists():
+                    self.say(f"{path.stem.title()}: {short(path)} (stays on this machine)")
             if mlflow_command:
                 self.say(f"MLflow:  {mlflow_command}")
 

@@ -2,6 +2,7 @@
 defaults:
   - samples
   - sets
+  - clean
   - _self_
 
 figures:
@@ -123,6 +124,16 @@ figures:
     caption: Each group is set against the baseline. Treatment and diet shift ratios too.
     table: leading_reactions
     top: 150
+    scope: run
+    order: 32
+    optional: true
+  enzyme_ranking:
+    kind: table
+    title: The likeliest blocked enzymes
+    caption: Trust one only if it stands out. All are in enzyme_ranking.csv.
+    table: enzyme_ranking
+    where: {stands_out: true}
+    top: 50
     scope: run
     order: 32
     optional: true

@@ -2,6 +2,7 @@
 defaults:
   - samples
   - sets
+  - clean
   - _self_
 
 figures:
@@ -158,7 +159,7 @@ figures:
     title: The best edges
     caption: All are in edges.csv and network.graphml.
     table: edges
-    show: [source, target, score, weight, q, stability, in_prior, in_reference, explanation, detail, enzyme]
+    show: [source, target, score, weight, q, stability, in_prior, in_reference, caution, explanation, detail, enzyme]
     scope: run
     order: 50
     optional: true

@@ -1,6 +1,7 @@
 """The tasks. Each is a function for Python, and a class of its options that YAML names."""
 
 from nia.analysis.benchmarking import Benchmark, benchmark
+from nia.analysis.clean import Clean, clean_run
 from nia.analysis.compare import Compare, compare_groups
 from nia.analysis.infer import Infer, infer_network
 from nia.analysis.leaderboard import Leaderboard, score_cohorts
@@ -14,6 +15,7 @@ from nia.analysis.validity import Validity, check_validity
 
 __all__ = [
     "Benchmark",
+    "Clean",
     "Compare",
     "Infer",
     "Leaderboard",
@@ -28,6 +30,7 @@ __all__ = [
     "benchmark",
     "check_robustness",
     "check_validity",
+    "clean_run",
     "compare_groups",
     "infer_network",
     "plan_study",

@@ -10,7 +10,7 @@ from nia.analysis.result import Result
 from nia.compare import Groups, neighbourhood_changes, reaction_changes
 from nia.compare.blocks import enzyme_ranking
 from nia.compare.enzymes import Candidates, Pair
-from nia.compare.reactions import are_z_scores, level_shifts
+from nia.compare.reactions import are_z_scores, tempered_shifts
 from nia.core.errors import NotApplicable
 from nia.core.messages import Message, option
 from nia.core.notes import Note
@@ -47,7 +47,7 @@ def changed_reactions(study: Study, groups: Groups, directed: bool, rare: bool =
         pairs = {enzyme: joined for enzyme, joined in pairs.items() if joined}
     enzymes = pd.DataFrame(columns=["group", "enzyme", "stands_out"])
     if pairs:
-        enzymes = enzyme_ranking(level_shifts(groups), candidates.identities, pairs)
+        enzymes = enzyme_ranking(tempered_shifts(groups), candidates.identities, pairs)
     named = enzymes[enzymes["stands_out"].astype(bool)]
     changed = int((table["q"] <= LEVEL).sum())
     text = f"No ratio along an edge shifts significantly (q ≤ {LEVEL})."

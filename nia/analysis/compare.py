@@ -51,7 +51,7 @@ class Compare(Task):
     draft: bool = True
     directed: bool = False
     cutoff = "auto"
-    fits_all_features = True
+    fits_all_features = shows_quality = True
 
     def __post_init__(self) -> None:
         count, bootstraps = self.permutations, self.bootstraps
@@ -289,6 +289,7 @@ def compare_groups(
     """Test whether the groups' networks differ, in which pairs, and through which reaction.
 
     The answers are the metric `p_value` and the tables `edge_changes` and `reaction_changes`.
+    `enzyme_ranking` sums up the ratios' evidence for each human enzyme.
     `nodes` and `module_changes` test each feature and module, in level and in connectivity.
     Groups too many or too small for networks are only searched for a changed reaction.
 

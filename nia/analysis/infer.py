@@ -36,7 +36,7 @@ class Infer(Task):
 
     traits: tuple[SampleColumn, ...] = ()
     baselines: Mapping[str, str | int | float | bool] | None = None
-    fits_all_features = True
+    fits_all_features = shows_quality = True
 
     @property
     def labelled_by(self) -> Sequence[str | None]:

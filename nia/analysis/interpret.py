@@ -24,11 +24,13 @@ from nia.stats.levels import Levels
 from nia.study import Outcome, Study
 
 MODULES = Note(
-    method="Modules were formed by average linkage on absolute correlations, merging only groups "
-    "that an edge joined, down to halfway between the median correlation of the edges and that of "
-    "other pairs. They were named after an enriched pathway or class (hypergeometric test against "
-    "the annotated features that were measured) if it covered most members, and marked 'partly' "
-    "if it covered a quarter."
+    method=(
+        "Modules were formed by average linkage on the overlap of three-step random walks among "
+        "each feature's 20 strongest correlations, cut at an overlap of 0.2 and divided into the "
+        "parts that edges connected. They were named after an enriched pathway or class "
+        "(hypergeometric test against the annotated features that were measured) if it covered "
+        "most members, and marked 'partly' if it covered a quarter."
+    )
 )
 CIRCULAR = Note(
     "The features' chemistry helped to choose these edges, so their agreement with known reactions "

@@ -8,6 +8,7 @@ from nia.analysis.explanations import between_tables, explained
 from nia.core.arrays import Array, Ints, pair_ends, to_matrix
 from nia.core.network import Network
 from nia.data.impersonal import publishable
+from nia.findings.cautions import cautions
 from nia.findings.linkage import module_numbers
 from nia.knowledge.identity import Identity, identity_table
 from nia.knowledge.recognise import recognise
@@ -24,7 +25,10 @@ def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
     counts, bounds = np.histogram(np.full_like(score, score[0]) if flat else score, bins=60)
     # A model's species are not the body's, whatever they are called.
     identities = {} if study.data.simulated else recognise(study.data)
-    tables = explained(edge_table(study, outcome), study, identities)
+    edges = edge_table(study, outcome)
+    if study.data.quality and (doubts := cautions(edges, study.samples, study.data)).notna().any():
+        edges["caution"] = doubts
+    tables = explained(edges, study, identities)
     tables |= between_tables(tables["edges"], study.data) | {
         "nodes": identified(node_table(study, outcome), identities),
         "score_distribution": pd.DataFrame(

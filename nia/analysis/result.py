@@ -67,6 +67,17 @@ class Result:
         """What was found, in a few plain sentences, the most important first."""
         return list(self.tables["findings"]["finding"]) if "findings" in self.tables else []
 
+    @property
+    def cleaned(self) -> pd.DataFrame:
+        """Samples x features in log2, corrected for drift and batches. Gaps stay empty."""
+        if "cleaned" not in self.private:
+            raise NotApplicable(
+                "A cleaned table comes from the tasks clean, infer and compare, under the default "
+                "preprocessing."
+            )
+        table = self.private["cleaned"]
+        return table.set_index(table.columns[0])
+
     @cached_property
     def matrix(self) -> pd.DataFrame:
         """Every pair's signed weight before the cutoff, in the input's column order.

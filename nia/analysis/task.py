@@ -26,6 +26,7 @@ class Task:
 
     cutoff: str | None = None  # the rule that it takes by default; None leaves that to the NIA
     fits_all_features = False  # so that too many are refused before any is looked up in a prior
+    shows_quality = False  # its result has the cleaned table, and the figures of the run
     brief_in_sweep = False  # the sweep's report has the figures, so a job's own needs none
 
     def compared(self, data: Dataset) -> str | None:
@@ -69,6 +70,8 @@ class Task:
     def answer(self, study: Study) -> Result:
         """The result of `run`, with all that was noted about its data on the way."""
         result, data = self.run(study), study.data
+        if self.shows_quality and data.quality:
+            result = _with_quality(result, data)
         networks = [network for network in (study.prior, study.reference) if network]
         notes = [*data.notes, *(note for net in networks for note in net.notes), *result.notes]
         keys = result.nodes.get("compound_key", pd.Series()).astype("str")
@@ -91,6 +94,23 @@ class Task:
             features=data.names,
             simulated=data.simulated,
         )
+
+
+def _with_quality(result: Result, data: Dataset) -> Result:
+    quality = data.quality
+    assert quality is not None
+    ids = "sample" if "sample" not in quality.cleaned else "sample id"
+    private = quality.private | {"cleaned": quality.cleaned.rename_axis(ids).reset_index()}
+    tables = dict(quality.tables)
+    if tables:
+        sentences = dict.fromkeys(note.method for note in data.notes if note.method)
+        tables["quality_methods"] = pd.DataFrame({"text": [" ".join(sentences)]})
+    return replace(
+        result,
+        metrics=result.metrics | quality.metrics,
+        tables=result.tables | tables,
+        private=result.private | private,
+    )
 
 
 def prior_cutoff(study: Study) -> PriorCutoff:

@@ -100,7 +100,7 @@ def _witnesses(identities: Mapping[str, Identity]) -> dict[str, dict[str, float]
     """For each compound, the features that tell of its level, with their weights."""
     measured, near = stand_ins(identities), defaultdict[str, dict[str, float]](dict)
     for name, one in identities.items():
-        for key in overflows(name, one.compound):
+        for key in overflows(name, one.compound) if one.is_human else ():
             near[key][name] = 1
     for key, names in measured.items():
         near[key] |= dict.fromkeys(names, 1)

@@ -74,7 +74,7 @@ def _tests(groups: Groups, logs: Floats, edges: Ints) -> Iterator[tuple[str, pd.
         yield name, _ratio_tests(levels[both], edges, code[both] == other, block[both])
 
 
-def level_shifts(groups: Groups) -> pd.DataFrame:
+def tempered_shifts(groups: Groups) -> pd.DataFrame:
     """Features x groups: each shift in tempered z-score, less two of its standard errors."""
     samples = groups.samples
     levels = _measured(samples, _tempered(groups, _log_levels(samples)))

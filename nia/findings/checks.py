@@ -11,6 +11,7 @@ from nia.findings.overview import filled
 from nia.findings.stability import STABLE
 
 _MOST_FILLED = 0.2
+_MOSTLY_GOOD = 0.7  # of the features that stay
 _ENOUGH_SAMPLES = 20
 Check = tuple[str, bool]
 
@@ -27,6 +28,20 @@ def check_table(
     return table.sort_values("passed", kind="stable", ignore_index=True)
 
 
+def quality_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    features = tables["feature_quality"]
+    for row in tables["materials"].query("kind == 'pool'").itertuples():
+        yield (
+            f"The median CV of the {row.n_injections:,} pools went from {row.median_cv_before:.1%} "
+            f"to {row.median_cv:.1%}, each corrected without its own values."
+        )
+    if count := features["fails"].count():
+        yield (
+            f"{count:,} of {len(features):,} features fail a limit of quality, and "
+            f"{features['dropped'].sum():,} of those were dropped. feature_quality.csv says why."
+        )
+
+
 def _of_data(data: Dataset) -> Iterator[Check]:
     if subject := data.design.subject:
         yield f"Repeated samples of {subject.labels.nunique():,} subjects are allowed for.", True
@@ -39,6 +54,9 @@ def _of_data(data: Dataset) -> Iterator[Check]:
 
 
 def _of_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[Check]:
+    if "qc_cv" in (features := tables.get("feature_quality", pd.DataFrame())):
+        is_good = features["fails"][~features["dropped"]].isna().mean() >= _MOSTLY_GOOD
+        yield " ".join(quality_findings(tables)) or "Too few pools show the quality.", bool(is_good)
     if (samples := tables.get("samples")) is not None:
         n = tables["groups"]["n_samples"].min() if "groups" in tables else len(samples)
         text = f"{'The smallest group has' if 'groups' in tables else 'There are'} {n:,} samples"

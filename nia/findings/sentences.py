@@ -8,6 +8,7 @@ import pandas as pd
 
 from nia.core.errors import listed
 from nia.core.messages import Message
+from nia.findings.cautions import CAUTIONS
 from nia.findings.stability import STABLE
 from nia.stats.discoveries import LEVEL
 
@@ -48,6 +49,10 @@ def network_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     else:
         hubs = nodes.nlargest(MOST_NAMED, "n_edges")
         yield f"The best connected features are {listed(hubs['node'][hubs['n_edges'] > 0])}."
+    if "caution" in edges:
+        counts = edges["caution"].str.split("; ").explode().value_counts()
+        kinds = [f"{counts[name]:,} {words}" for name, words in CAUTIONS.items() if name in counts]
+        yield f"Of the edges, {'; '.join(kinds)}. The column caution marks them."
     if "cross_edges" in tables:
         yield _of_cross_edges(tables["cross_edges"])
     for known in tables.get("explanations", pd.DataFrame()).head(1).itertuples():

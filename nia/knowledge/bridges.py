@@ -27,7 +27,7 @@ def stand_ins(identities: Mapping[str, Identity]) -> dict[str, list[str]]:
     """
     features = defaultdict(list)
     for name, identity in identities.items():
-        if compound := identity.compound:
+        if (compound := identity.compound) and identity.is_human:
             for key in sorted({compound.key, *_esters(compound)}):
                 features[key].append(name)
     return features

@@ -28,6 +28,7 @@ _RIVAL_WEIGHT = 4.0
 _ROOT_WEIGHT = 0.65  # a feature with more of the weight may be the cause of the others
 _SMALL_PANEL = 20  # features
 _TOGETHER, _DENSE = 0.4, 3.5  # a median correlation, and neighbours of a feature
+_FOLLOWING = 0.2  # a median correlation
 _OUTLYING = 4.0  # robust standard deviations
 Covary = Callable[[Floats], Floats]  # the covariance of each feature with a weighted sum of all
 
@@ -62,7 +63,7 @@ def dilution(x: Floats, closed: bool, order: Ints, cohorts: Ints) -> Floats | No
         networked, gain = _with_network(covariance, n, model)
         if closed or (not _is_root(networked, gain) and _beats_rival(covariance, n, gain)):
             model = networked
-        elif not _moves_as_one(covariance, n):
+        elif not (_moves_as_one(covariance, n) or _is_unequal(covariance, n, networked)):
             return None
     shared = x @ model.weights
     offset: Floats = level - size + shared - _own_part(shared, model, cohorts)
@@ -179,6 +180,21 @@ def _moves_as_one(covariance: Floats, n: int) -> bool:
     r = scale_gram(covariance.copy())
     neighbours = _network(r, n, entry_threshold(p)).sum() / p
     return bool(np.median(to_pairs(r)) >= _TOGETHER and neighbours >= _DENSE)
+
+
+def _is_unequal(covariance: Floats, n: int, model: _Model) -> bool:
+    """Whether one cause moves all features, each by a slope of its own.
+
+    A dense network does too, but its median correlation falls as it grows, to about 5 / p.
+    """
+    p = len(covariance)
+    if np.median(to_pairs(scale_gram(covariance.copy()))) < max(_FOLLOWING, 8 / p):
+        return False
+    slopes = covariance @ model.weights
+    slopes = np.maximum(slopes / slopes.mean(), 0.15)
+    evened = covariance / np.outer(slopes, slopes)
+    model, gain = _with_network(evened, n, _without_network(evened.dot, evened.diagonal()))
+    return bool(gain > 2.5 * p and model.weights.max() < _ROOT_WEIGHT)
 
 
 def _network(covariance: Floats, n: int, threshold: float) -> Bools:

@@ -3,7 +3,7 @@
 Broad factors may be biology, so only those with a sign of being technical are allowed for.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -25,9 +25,13 @@ from nia.stats.subsampling import some_of
 _FEWEST_FEATURES, _FEWEST_SAMPLES = 15, 25
 _ENOUGH_FEATURES, _ENOUGH_ROWS = 300, 600
 _UNEQUAL = 0.03  # the share of a typical feature's variance that must still follow dilution
-_MOST_CLUSTERS, _APART = 10, 4.0  # standard deviations between any two
-_BROAD = 0.15  # the share of the features that a broad factor moves, in effect
-_MOST_OF_POOLS = 8
+_MOST_CLUSTERS, _APART = 10, 3.2  # standard deviations between any two
+BROAD = 0.15  # the share of the features that a broad factor moves, in effect
+_MOST_OF_POOLS, _TECHNICAL = (
+    8,
+    0.5,
+)  # patterns, and the share of one's variance that pools must show
+Found = Iterator[tuple[str, str, Floats]]  # a name, what it is in words, and its columns
 
 
 def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> Dataset:
@@ -37,8 +41,13 @@ def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> 
         return data
     names = sorted(data.names)
     some = data.select([names[j] for j in some_of(p, _ENOUGH_FEATURES)])
-    finders = [_clusters, *([_unequal_dilution] if is_dilution_real else []), _of_pools]
-    for find in [*finders, partial(_leading, count=factors or 0)]:
+    finders: list[Callable[[Dataset, Floats], Found]] = (
+        [_unequal_dilution] if is_dilution_real else []
+    )
+    finders += (
+        [_clusters, _of_pools] if len(data.quality.pools if data.quality else ()) else [_clusters]
+    )
+    for find in [*finders, *([partial(_leading, count=factors)] if factors else [])]:
         for name, what, columns in find(some, _residuals(some)):
             term = Term.inferred(name, "factor", data.values.index, columns)
             text = f"Networks allow for {what}"
@@ -58,9 +67,6 @@ def _residuals(data: Dataset) -> Floats:
 def breadth(loadings: Floats) -> Floats:
     """For each column, the share of the features that it moves: 1 if all alike, 1/3 if normally."""
     return np.asarray(column_squares(loadings) ** 2 / column_squares(loadings**2) / len(loadings))
-
-
-Found = Iterator[tuple[str, str, Floats]]
 
 
 def _unequal_dilution(data: Dataset, z: Floats) -> Found:
@@ -106,7 +112,7 @@ def _are_apart(places: Floats, z: Floats, labels: Ints) -> bool:
     gaps = to_pairs(np.linalg.norm(whitened[:, None] - whitened, axis=2))
     first, second = np.triu_indices(len(centres), 1)
     differences = z.T @ (means[:, first] - means[:, second])
-    return bool(gaps.min() > _APART + 10 / np.sqrt(len(z)) and breadth(differences).min() > _BROAD)
+    return bool(gaps.min() > _APART + 6 / np.sqrt(len(z)) and breadth(differences).min() > BROAD)
 
 
 def _of_pools(data: Dataset, z: Floats) -> Found:
@@ -118,18 +124,16 @@ def _of_pools(data: Dataset, z: Floats) -> Found:
     own -= own.mean(axis=0)
     _, sizes, axes = np.linalg.svd(own, full_matrices=False)
     chance = np.linalg.norm(stream(0, "pools").permuted(np.sort(own, axis=0), axis=0), 2)
-    count = min(int((sizes > 1.05 * chance).sum()), _MOST_OF_POOLS, z.shape[1] // 8, len(z) // 10)
-    spread = robust_spread(view(data) - view(data).mean(axis=0))
-    loadings = (
-        axes[:count].T * sizes[:count] / np.sqrt(len(own)) * np.minimum(noise / spread, 1)[:, None]
-    )
-    loadings = loadings[:, (loadings**2).mean(axis=0) > 0.01]
-    if loadings.size:
-        yield (
-            "pool noise",
-            f"{loadings.shape[1]} pattern(s) of noise that the pools show",
-            z @ loadings,
-        )
+    count = min(int((sizes > 1.1 * chance).sum()), _MOST_OF_POOLS, z.shape[1] // 5, len(z) // 8)
+    spread = robust_spread(unexplained(allow_for(data).pending, view(data)))
+    shared = np.sqrt((sizes[:count] ** 2 - sizes[count:] @ sizes[count:] / len(sizes)) / len(own))
+    loadings = axes[:count].T * shared * np.minimum(noise / spread, 1)[:, None]
+    # Weights that look away from the samples' own biology, as far as they can be trusted.
+    weights = np.linalg.solve(0.2 * z.T @ z / len(z) + 0.8 * np.eye(len(loadings)), loadings)
+    scores = z @ weights
+    scores = scores[:, (weights * loadings).sum(axis=0) ** 2 > _TECHNICAL * scores.var(axis=0)]
+    if scores.size:
+        yield "pool noise", f"{scores.shape[1]} pattern(s) of noise that the pools show", scores
 
 
 def _leading(data: Dataset, z: Floats, count: int) -> Found:

@@ -22,6 +22,8 @@ def table_of(job: Record, name: str, private: bool) -> pd.DataFrame | None:
     rows = job.table(name, MAX_EDGES if name == "edges" else None)
     if rows is None and name == "modules":
         rows = _modules(job.table("nodes"))
+    if name == "pool_cvs":
+        rows = _pool_cvs(job.table("feature_quality"))
     if rows is None and private:
         rows = _module_scores(job) if name == "module_scores" else _private(job, name)
     if rows is not None and {"level_effect", "level_q"} <= {*rows}:
@@ -64,8 +66,17 @@ def _modules(nodes: pd.DataFrame | None) -> pd.DataFrame | None:
     return members.agg(n_features="size", members=lambda names: listed(names, 12)).reset_index()
 
 
+def _pool_cvs(features: pd.DataFrame | None) -> pd.DataFrame | None:
+    if features is None or "qc_cv" not in features:
+        return None
+    stages = features[["qc_cv_before", "qc_cv"]].set_axis(["before", "after"], axis=1)
+    return stages.clip(upper=1).melt(var_name="stage", value_name="cv")
+
+
 def _private(job: Record, name: str) -> pd.DataFrame | None:
     rows = job.private_table(name)
+    if rows is not None and {"table", "stage"} <= {*rows}:  # joined tables have a run each
+        rows["stage"] = _joined(rows["table"], ", ", rows["stage"])
     if rows is not None and name == "samples":
         rows["group"] = rows.get("group", "all samples")
         rows["outlier_name"] = rows["sample"].where(rows["outlier"], "")

@@ -119,6 +119,7 @@ class Figure(Rows):
     order: float = 0
     optional: bool = False
     private: bool = False
+    page: Literal["samples", "quality"] = "samples"  # of a private figure
     across: Several[str] = []
 
 

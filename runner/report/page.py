@@ -22,7 +22,10 @@ from runner.results.record import PRIVATE, Record, atomic, write_table, write_te
 from runner.second_process import second_process
 
 ASSETS = Path(__file__).with_name("assets")
-SAMPLES_PAGE = f"{PRIVATE}/samples.html"
+PAGES = {  # each with the table that it cannot do without
+    "samples": "samples",
+    "quality": "injections",
+}
 LEADING = [
     *("p_value", "true_fdr", "noise_with_edges", "aupr", "auroc", "mcc", "f1", "fdr", "fnr"),
     *("n_edges", "inference_seconds"),
@@ -42,10 +45,10 @@ def write_report(record: Record, brief: bool = False) -> list[str]:
     title = report.title or (data.pop() if len(data) == 1 else None) or record.name
     about: dict[str, Any] = {"title": title, "record": record, "origin": tables.origin}
 
-    has_samples = (
-        any(f.private for f in declared.values()) and record.private_tables() and not brief
-    )
-    with second_process.meanwhile(_write_samples_page, about) if has_samples else nullcontext():
+    wanted = {figure.page for figure in declared.values() if figure.private and not brief}
+    pages = [page for page in sorted(wanted) if PAGES[page] in record.private_tables()]
+    about["pages"] = {page: f"{PRIVATE}/{page}.html" for page in pages}
+    with second_process.meanwhile(_write_private_pages, about) if pages else nullcontext():
         made, left_out = _made({n: f for n, f in declared.items() if not f.private}, tables, brief)
         written = _write_images(record.folder, made)
         for name in ("ranking", "agreement", "robust_edges") if tables.is_sweep else ():
@@ -53,20 +56,20 @@ def write_report(record: Record, brief: bool = False) -> list[str]:
                 write_table(record.folder / f"{name}.csv", rows)
                 written.append(f"{name}.csv")
         details = _about_sweep(tables) if tables.is_sweep else _about_run(record)
-        details |= {"samples_page": SAMPLES_PAGE} if has_samples else {}
         page = _template("report").render(blocks=made, left_out=left_out, **about | details)
     write_text(record.folder / "report.html", page)
     return ["report.html", *written]
 
 
-def _write_samples_page(about: dict[str, Any]) -> None:
+def _write_private_pages(about: dict[str, Any]) -> None:
     record: Record = about["record"]
     declared = grammar.read_report(record.config.get("report")).declared()
-    private = {name: figure for name, figure in declared.items() if figure.private}
-    views, missing = _made(private, Tables(record, private=True), brief=False)
-    _write_images(record.folder / PRIVATE, views)
-    page = _template("samples").render(blocks=views, left_out=missing, **about)
-    write_text(record.folder / SAMPLES_PAGE, page)
+    for page, path in about["pages"].items():
+        own = {name: one for name, one in declared.items() if one.private and one.page == page}
+        views, missing = _made(own, Tables(record, private=True), brief=False)
+        _write_images(record.folder / PRIVATE, views)
+        text = _template("samples").render(blocks=views, left_out=missing, page=page, **about)
+        write_text(record.folder / path, text)
 
 
 def _made(

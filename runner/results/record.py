@@ -65,7 +65,7 @@ def write_table(path: Path, table: "pd.DataFrame") -> list[str]:
     )
     safe = safe.rename(columns=protect)
     with atomic(path) as partial:
-        if len(safe) < _LONG:
+        if len(safe) < _LONG and safe.size < 20 * _LONG:
             safe.to_csv(partial, index=False, lineterminator="\n")
         else:
             _write_long(partial, safe)

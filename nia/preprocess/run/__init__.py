@@ -8,7 +8,7 @@ import pandas as pd
 
 from nia.core.arrays import Bools, Floats
 from nia.core.dataset import Dataset, SampleColumn
-from nia.core.design import Design, Term
+from nia.core.design import Design, Role, Term
 from nia.core.labels import indicators
 from nia.core.messages import option
 from nia.core.notes import Note
@@ -61,14 +61,19 @@ class Cleaning(Limits):
             [biology.columns[:, :0], *(indicators(in_order.samples[n]) for n in left)]
         )
         if run.order:
-            terms = [Term.inferred(run.order, "order", ids, np.arange(len(ids), dtype=float))]
-            if self.correct and len(ids) >= _FEWEST_FOR_A_COURSE:
-                known = [biology.columns, *(indicators(in_order.samples[n]) for n in columns)]
-                if (course := Course.of(done.x[samples], np.hstack(known)).columns).size:
-                    terms.append(Term.inferred("drift", "covariate", ids, course))
-                    plates = plates if done.source else np.hstack([plates, course])
-                    data = data.noting(_adjusted(course.shape[1], bool(done.source)))
-            data = data.declaring(*terms)
+            places = np.arange(len(ids), dtype=float)
+            data = data.declaring(Term.inferred(run.order, "order", ids, places))
+        if run.order and self.correct and len(ids) >= _FEWEST_FOR_A_COURSE:
+            known = np.hstack(
+                [biology.columns, *(indicators(in_order.samples[n]) for n in columns)]
+            )
+            course = Course.of(run.x[samples], known, biology.is_in_order).columns
+            if course.size:
+                # What a correction leaves of the drift, and its own errors, have the same course.
+                role: Role = "factor" if done.source else "covariate"
+                data = data.declaring(Term.inferred("drift", role, ids, course))
+                data = data.noting(_adjusted(course.shape[1], bool(done.source)))
+                plates = plates if done.source else np.hstack([plates, course])
         level = injected(done.x, run, biology) if self.correct and amounts else None
         x = done.x if level is None else done.x - level
         if plates.size:
@@ -178,6 +183,6 @@ def _without(technical: Floats, spared: Floats, x: Floats) -> Floats:
 
 
 def _adjusted(count: int, is_corrected: bool) -> Note:
-    what = "What is left of the drift" if is_corrected else "The drift"
-    text = f"{what} along the run order was adjusted for, as {count} covariate(s)."
+    what = "Networks allow for what is left of" if is_corrected else "All tests allow for"
+    text = f"{what} the drift along the run order, as {count} covariate(s)."
     return Note(text, method=text)

@@ -124,7 +124,8 @@ class Correction:
         batches = batches + np.searchsorted(steps, np.arange(len(x)), side="right")
         smoother = Smoother.of(run.table["time"].to_numpy(float), batches, pools, uses_samples)
         kinds = [rows for rows in (pools, samples) if rows.any()]
-        taken = drift(x, smoother, kinds, effects)
+        # Where groups follow the order, even a drift too slight to be sure of would part them.
+        taken = drift(x, smoother, kinds, effects, always=biology.is_in_order)
         sources = {"the pools": pools.any(), "the samples": uses_samples}
         source = " and ".join(name for name, is_used in sources.items() if is_used)
         return cls(x - taken, source, np.asarray(taken.any(axis=0)), len(steps))

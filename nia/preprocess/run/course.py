@@ -15,7 +15,7 @@ from nia.stats.subsampling import some_of
 _DEGREES, _MOST_TERMS = 8, 25
 _ENOUGH_FEATURES = 200
 _SHORTEST = 5  # injections between steps
-_CHANCE = 0.01
+_CHANCE, _HINT = 0.01, 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +24,12 @@ class Course:
     steps: Ints  # the first row after each
 
     @classmethod
-    def of(cls, x: Floats, known: Floats) -> Self:
-        """By forward selection, beside the `known` columns. The rows are in the run's order."""
+    def of(cls, x: Floats, known: Floats, warily: bool = False) -> Self:
+        """By forward selection, beside the `known` columns. The rows are in the run's order.
+
+        Where those follow the order, any trend that is left out biases their effects. `warily` then
+        adds the trends for which there is only a hint.
+        """
         n = len(x)
         z = x[:, some_of(x.shape[1], _ENOUGH_FEATURES)]
         z = z - median(z, axis=0)
@@ -57,6 +61,10 @@ class Course:
             chosen.remove(term)
             if (found := gains(chosen)).max() >= least:
                 chosen.append(int(found.argmax()))
+        for degree in range(_DEGREES if warily and chosen else 0):
+            higher = gains(chosen)[degree:_DEGREES]
+            if degree not in chosen and higher.max() > 1 + (least - 1) * _HINT:
+                chosen.append(degree)
         return cls(
             columns(chosen), np.sort(starts[[k - _DEGREES for k in chosen if k >= _DEGREES]])
         )

@@ -10,11 +10,14 @@ from nia.stats.smoothing import Smoother
 _WORTH_IT = 4.0  # in twice the log likelihood; below it a feature is left alone
 
 
-def drift(x: Floats, smoother: Smoother, kinds: list[Bools], effects: Floats) -> Floats:
+def drift(
+    x: Floats, smoother: Smoother, kinds: list[Bools], effects: Floats, always: bool
+) -> Floats:
     """What to subtract from each cell.
 
     `kinds` are the rows that may inform it, each with a level and a noise of its own. `effects` is
-    a projection on the study's groups, as the two factors of a product, which is spared.
+    a projection on the study's groups, as the two factors of a product, which is spared. A
+    feature that shows little drift is left alone, unless `always`.
     """
     out = np.empty_like(x)
 
@@ -23,13 +26,14 @@ def drift(x: Floats, smoother: Smoother, kinds: list[Bools], effects: Floats) ->
         for rows in kinds:
             y[rows] = x[rows, some] - median(x[rows, some], axis=0)
         y -= effects[0] @ (effects[1].T @ np.nan_to_num(y))
-        out[:, some] = _fitted(y, smoother, kinds)
+        fit, gains = _fitted(y, smoother, kinds)
+        out[:, some] = np.where(always | (gains > _WORTH_IT), fit, 0)
 
     in_blocks(block, x.shape[1], len(x))
     return out
 
 
-def _fitted(y: Floats, smoother: Smoother, kinds: list[Bools]) -> Floats:
+def _fitted(y: Floats, smoother: Smoother, kinds: list[Bools]) -> tuple[Floats, Floats]:
     """Twice, as the first fit shows how noisy each kind is, and which cells are outliers."""
     noise = [robust_spread(np.diff(y[rows], axis=0)) / np.sqrt(2) for rows in kinds]
     far = y / (1.5 * np.maximum(robust_spread(y), robust_spread(y[kinds[0]])))
@@ -50,4 +54,4 @@ def _fitted(y: Floats, smoother: Smoother, kinds: list[Bools]) -> Floats:
                 y[rows] -= centre
                 noise.append(robust_spread(rest[rows] - centre))
                 far[rows] = (rest[rows] - centre) / noise[-1]
-    return np.asarray(np.where(gains > _WORTH_IT, fit.T, 0))
+    return fit.T, gains

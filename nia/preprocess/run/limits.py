@@ -10,11 +10,14 @@ from nia.core.arrays import Bools, Floats
 from nia.core.errors import require
 from nia.preprocess.controls import STUDY
 from nia.preprocess.run.injections import BLANK, FEWEST_POOLS, POOL, Run
-from nia.stats.ranks import median
+from nia.stats.ranks import median, robust_spread
 
 # Dunn et al. 2011 and Broadhurst et al. 2018, and the customary ratio to blanks.
 USUAL = {"max_cv": 0.3, "max_d_ratio": 0.5, "min_detection": 0.7, "min_blank_ratio": 3.0}
 TRUSTED_POOLS = 5  # fewer drop nothing by default
+# The D-ratio at which two thirds of the variance is technical. A better feature still tells its
+# neighbours apart, which would be joined if it were dropped.
+_MOSTLY_NOISE = 0.8
 
 
 def variation(logs: Floats) -> Floats:
@@ -23,14 +26,18 @@ def variation(logs: Floats) -> Floats:
     return np.asarray((amounts.std() / amounts.mean()).where(amounts.count() >= FEWEST_POOLS))
 
 
+def _spread(logs: Floats) -> Floats:
+    return robust_spread(logs - median(logs, axis=0))
+
+
 def figures(run: Run, cleaned: Floats, groups: Bools) -> pd.DataFrame:
     """A row for each feature. `groups` is groups x samples, and its first row has all samples."""
     pools, samples, blanks = (run.being(kind) for kind in (POOL, STUDY, BLANK))
     found = {"detection": (groups @ ~np.isnan(run.x[samples]) / groups.sum(axis=1)[:, None]).max(0)}
     if pools.any():
-        technical, total = (pd.DataFrame(cleaned[rows]).std() for rows in (pools, samples))
+        technical, total = (_spread(cleaned[rows]) for rows in (pools, samples))
         found["qc_cv_before"], found["qc_cv"] = variation(run.x[pools]), variation(cleaned[pools])
-        found["d_ratio"] = (technical / total).where(~np.isnan(found["qc_cv"])).to_numpy()
+        found["d_ratio"] = np.where(np.isnan(found["qc_cv"]), np.nan, technical / total)
         found["qc_detection"] = (~np.isnan(run.x[pools])).mean(axis=0)
     if blanks.any():
         level = np.fmax.reduce([median(run.x[samples][rows], axis=0) for rows in groups])
@@ -65,7 +72,7 @@ class Limits:
         cv, ratio, in_pools, over_blank, in_samples = table.to_numpy().T
         noisy, drowned = cv > limit["max_cv"], ratio > limit["max_d_ratio"]
         rare, background = in_pools < limit["min_detection"], over_blank < limit["min_blank_ratio"]
-        is_noise = noisy & drowned & (pools >= TRUSTED_POOLS)
+        is_noise = noisy & drowned & (ratio > _MOSTLY_NOISE) & (pools >= TRUSTED_POOLS)
         # A pool dilutes what only one group has, and a bought one may lack it.
         is_rare = rare & (in_samples < limit["min_detection"]) & (pools >= TRUSTED_POOLS)
         for name, words, fails, usually in [
