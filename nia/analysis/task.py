@@ -101,14 +101,10 @@ def _with_quality(result: Result, data: Dataset) -> Result:
     assert quality is not None
     ids = "sample" if "sample" not in quality.cleaned else "sample id"
     private = quality.private | {"cleaned": quality.cleaned.rename_axis(ids).reset_index()}
-    tables = dict(quality.tables)
-    if tables:
-        sentences = dict.fromkeys(note.method for note in data.notes if note.method)
-        tables["quality_methods"] = pd.DataFrame({"text": [" ".join(sentences)]})
     return replace(
         result,
         metrics=result.metrics | quality.metrics,
-        tables=result.tables | tables,
+        tables=result.tables | quality.tables,
         private=result.private | private,
     )
 

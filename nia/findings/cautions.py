@@ -4,17 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from nia.core.arrays import Bools, Floats, Ints, column_squares, standardise, to_pairs
 from nia.core.dataset import Dataset
 from nia.infer import Samples
-from nia.preprocess.hidden import BROAD, breadth
+from nia.preprocess.hidden import BROAD, SMALL_PANEL, breadth
 from nia.stats.adjusting import allow_for, unexplained
-from nia.stats.discoveries import LEVEL
 from nia.stats.moments import first_components
 from nia.stats.nodewise import z_score
-from nia.stats.ranks import robust_spread
 from nia.stats.subsampling import some_of
 
 CAUTIONS = {
@@ -23,13 +20,14 @@ CAUTIONS = {
     "broad factor": "would be explained by a factor that moves many features",
     "dilution": "depend on whether the samples differ in dilution",
 }
-_SMALL_PANEL, _MOST_FACTORS = 15, 5
-_ENOUGH_ROWS, _ENOUGH_FEATURES, _MOST_EDGES = 2000, 500, 200_000
-_AT_ONCE = 2000
+_MOST_FACTORS = 5
+_ENOUGH_ROWS, _ENOUGH_FEATURES, _MOST_EDGES = 2000, 500, 20_000
+_MOST_GIVEN = 12
+_IN_POOLS, _FOUND = 1.65, 3.0  # z-scores: of a correlation in the pools, and of an edge
 
 
 def cautions(edges: pd.DataFrame, samples: Samples, data: Dataset) -> pd.Series:
-    """For each edge, those of `CAUTIONS` that hold."""
+    """For each of the best edges, those of `CAUTIONS` that hold."""
     edges, place = edges.head(_MOST_EDGES), pd.Index(samples.names).get_indexer
     a, b = place(edges["source"]), place(edges["target"])
     found = pd.Series("", edges.index)
@@ -39,49 +37,43 @@ def cautions(edges: pd.DataFrame, samples: Samples, data: Dataset) -> pd.Series:
 
 
 def _tested(a: Ints, b: Ints, samples: Samples, data: Dataset) -> Iterator[tuple[str, Bools]]:
-    z = standardise(samples.x[some_of(samples.n, _ENOUGH_ROWS)])
-    r, free = _paired(z, a, b), len(z) - samples.lost_by(len(z)) - 2
     if "fails" in data.features:
         fails = data.features["fails"][list(samples.names)].notna().to_numpy()
         yield "noisy feature", fails[a] | fails[b]
-    if data.quality and len(pools := data.quality.pools.reindex(columns=list(samples.names))) >= 5:
-        yield "pool noise", _in_pools(a, b, r, pools.to_numpy(), data)
-    if samples.p >= _SMALL_PANEL:
-        if (factors := _broad_factors(z)).size:
-            rest = _paired(standardise(unexplained(factors, z)), a, b)
-            yield "broad factor", _vanishes(r, rest, free - factors.shape[1])
-    elif free > 2 * samples.p > 4 and data.scale == "log":
+    z = standardise(samples.x[some_of(samples.n, _ENOUGH_ROWS)])
+    free = len(z) - samples.lost_by(len(z)) - 2
+    factors = _broad_factors(z) if samples.p >= SMALL_PANEL else z[:, :0]
+    if samples.noise or factors.size:
+        partial = _given_neighbours(z, a, b)
+    if samples.noise:
+        shared = np.sign(partial) * samples.noise.correlations(a, b, _IN_POOLS)
+        yield "pool noise", shared > np.abs(partial) / 2
+    if factors.size:
+        before = np.abs(z_score(partial, free))
+        rest = np.sign(partial) * _given_neighbours(standardise(unexplained(factors, z)), a, b)
+        yield "broad factor", z_score(rest, free) < np.minimum(_FOUND, before - 1)
+    if samples.p < SMALL_PANEL and free > 2 * samples.p > 4 and data.scale == "log":
         yield "dilution", _of_dilution(a, b, data, free - samples.p)
 
 
-def _paired(z: Floats, a: Ints, b: Ints) -> Floats:
-    lines, parts = np.ascontiguousarray(z.T), range(0, len(a), _AT_ONCE)
-    sums = [
-        np.einsum("ij,ij->i", lines[a[k : k + _AT_ONCE]], lines[b[k : k + _AT_ONCE]]) for k in parts
-    ]
-    return np.asarray(np.concatenate(sums) / (len(z) - 1))
-
-
-def _vanishes(r: Floats, rest: Floats, free: int) -> Bools:
-    """Whether a clear correlation loses half of its size, and would not be found any more."""
-    left = np.sign(r) * rest
-    return np.asarray(
-        (np.abs(z_score(r, free)) > 2) & (left < np.abs(r) / 2) & (z_score(left, free) < 2.5)
-    )
-
-
-def _in_pools(a: Ints, b: Ints, r: Floats, pools: Floats, data: Dataset) -> Bools:
-    """Whether the pools covary beyond chance, and half as much as the samples do."""
-    seen, noise = ~np.isnan(pools), robust_spread(pools)
-    own = np.nan_to_num(pools / noise).clip(-4, 4)
-    if data.normalised:  # as the samples were
-        own -= np.nan_to_num(np.nanmedian(np.where(seen, own, np.nan), axis=1))[:, None]
-    alike = np.sign(r) * _paired(standardise(own), a, b)
-    rest = unexplained(allow_for(data).pending, data.by_name(data.values))
-    share = np.minimum(noise / robust_spread(rest), 1)
-    free = np.minimum(seen.sum(axis=0)[a], seen.sum(axis=0)[b]) - 2
-    is_sure = special.ndtr(-z_score(alike, free)) < LEVEL
-    return np.asarray(is_sure & (alike * share[a] * share[b] > np.abs(r) / 2))
+def _given_neighbours(z: Floats, a: Ints, b: Ints) -> Floats:
+    """Each edge's partial correlation given one end's best neighbours, averaged over its ends."""
+    lines, total = np.ascontiguousarray(z.T) / np.sqrt(len(z) - 1), np.zeros(len(a))
+    owners, others, edges = np.c_[a, b].ravel(), np.c_[b, a].ravel(), np.arange(2 * len(a)) // 2
+    most = min(_MOST_GIVEN, len(z) // 10)
+    for own, rows in pd.Series(owners).groupby(owners).indices.items():
+        near = lines[[own, *others[rows]]]
+        given = near[1 : 1 + most]
+        # The first are given one another, and the rest are given the first.
+        precision = np.linalg.inv(
+            near[: 1 + most] @ near[: 1 + most].T + 1e-6 * np.eye(len(given) + 1)
+        )
+        first = -precision[0, 1:] / np.sqrt(precision[0, 0] * precision.diagonal()[1:])
+        total[edges[rows[:most]]] += first / 2
+        if len(rows) > most:
+            rest = standardise(unexplained(given.T, np.delete(near, range(1, 1 + most), axis=0).T))
+            total[edges[rows[most:]]] += rest[:, 0] @ rest[:, 1:] / (len(z) - 1) / 2
+    return total
 
 
 def _broad_factors(z: Floats) -> Floats:

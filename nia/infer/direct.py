@@ -14,12 +14,13 @@ from nia.infer.method import Fit, Linear
 from nia.infer.samples import Samples
 from nia.stats.discoveries import LEVEL, discoveries
 from nia.stats.moments import Moments, Subsets
-from nia.stats.nodewise import Regressions, entry_threshold, second_look
+from nia.stats.nodewise import Regressions, entry_threshold, second_look, z_score
 from nia.stats.ranks import order_floor
 
 # docs/validation/corrections.md measures what each constant and correction earns.
 _LEAST_SHRINKAGE = 0.3  # real cohorts rank their reactions best with more than GeneNet takes
 _SMALL_SAMPLE = 1.5  # z is multiplied by 1 - this / n, as few samples miss many neighbours
+_IN_POOLS = 2.0  # the z-score from which a correlation in the pools counts
 _WORTH_A_LOOK = 1.5  # only saves time: no second look lifts a smaller z-score past a cutoff
 
 
@@ -58,7 +59,7 @@ class Direct(Linear):
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:
         """Each pair's z-score, lowered for every other thing that could explain it.
 
-        size = (min(beyond the bulk, given the sure neighbours) - normalising + second look)
+        size = (min(beyond the bulk, given the sure neighbours) - normalising + second look - pools)
                x (1 - 1.5 / n), and p = max(2 Φ(-size), the least p that ranks allow).
         """
         assert isinstance(fit, _DirectFit)
@@ -75,7 +76,9 @@ class Direct(Linear):
 
         in_blocks(lower, len(z), 4)
         _discount_normalising(size, sign, samples)
-        _look_again(size, sign, samples, fit, most=samples.p + 2 * int(sure.sum()))
+        best = _best(size, samples, most=samples.p + 2 * int(sure.sum()))
+        _look_again(size, sign, samples, fit, best)
+        _discount_pools(size, sign, samples, best)
         size *= 1 - _SMALL_SAMPLE / n
         return np.clip(_two_sided(size), order_floor(n), 1, out=size)
 
@@ -121,13 +124,28 @@ def _discount_normalising(size: Floats, sign: Array, samples: Samples) -> None:
         np.subtract(size, bias, size, where=to_pairs(np.outer(inside, inside)) & (sign < 0))
 
 
-def _look_again(size: Floats, sign: Array, samples: Samples, fit: _DirectFit, most: int) -> None:
-    """Move the best pairs as far as they do without the rows whose filled cells mislead."""
-    if samples.imputed is None or fit.moments.z is None:
-        return
+def _best(size: Floats, samples: Samples, most: int) -> Ints:
+    """The pairs that are worth more work, if there is any to do."""
+    if samples.imputed is None and samples.noise is None:
+        return np.zeros(0, np.int64)
     pairs = np.flatnonzero(size > _WORTH_A_LOOK)
     if len(pairs) > most:
         pairs = pairs[size[pairs] >= np.partition(size[pairs], -most)[-most]]
+    return pairs
+
+
+def _discount_pools(size: Floats, sign: Array, samples: Samples, pairs: Ints) -> None:
+    """Take off the correlation that measuring alone gives, as the pools show it."""
+    if samples.noise is not None:
+        r = samples.noise.correlations(*pair_ends(pairs, samples.p), _IN_POOLS)
+        moved = z_score(np.maximum(sign[pairs] * r, 0), samples.n - samples.lost_df)
+        size[pairs] = np.maximum(size[pairs] - moved, 0)
+
+
+def _look_again(size: Floats, sign: Array, samples: Samples, fit: _DirectFit, pairs: Ints) -> None:
+    """Move these pairs as far as they do without the rows whose filled cells mislead."""
+    if samples.imputed is None or fit.moments.z is None:
+        return
     ends, n = pair_ends(pairs, samples.p), samples.n - samples.lost_df
     moves = second_look(fit.moments.z, samples.imputed, fit.regressions, ends, n)
     size[pairs] += sign[pairs] * moves

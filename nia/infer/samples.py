@@ -15,6 +15,7 @@ from nia.core.messages import option
 from nia.knowledge.chemistry import Chemistry
 from nia.stats.adjusting import allow_for, unexplained
 from nia.stats.normal_scores import evened, normal_scores
+from nia.stats.pools import PoolNoise
 from nia.stats.subjects import decorrelated
 
 if TYPE_CHECKING:
@@ -52,6 +53,7 @@ class Samples:
     is_seen: bool = False  # `seen_by` has done its work
     simulated: bool = False
     described: _Described | None = None
+    noise: PoolNoise | None = None
 
     @classmethod
     def of(cls, data: Dataset | pd.DataFrame, sparing: Floats | None = None) -> Self:
@@ -62,8 +64,9 @@ class Samples:
         names, adjustment = sorted(data.names), allow_for(data, sparing)
         # A shuffled table is labelled as simulated, but its features are as real as before.
         modelled = data.simulated and (data.network is None or len(data.network.edges) > 0)
+        x = adjustment.applied(data.by_name(data.values).astype(np.float64, copy=False))
         return cls(
-            adjustment.applied(data.by_name(data.values).astype(np.float64, copy=False)),
+            x,
             tuple(names),
             data.scale,
             adjustment.subjects,
@@ -74,6 +77,7 @@ class Samples:
             removed=adjustment.pending if adjustment.pending.size and sparing is None else None,
             simulated=modelled,
             described=_Described(data.features.loc[names], modelled),
+            noise=PoolNoise.of(data, x),
         )
 
     def chemistry(self) -> Chemistry:
@@ -129,6 +133,7 @@ class Samples:
             x=np.ascontiguousarray(self.x[:, columns]),
             names=tuple(name for name, kept in zip(self.names, columns, strict=True) if kept),
             imputed=None if self.imputed is None else self.imputed[:, columns],
+            noise=self.noise and self.noise.select(columns),
             pool=self.pool and self.pool.select(columns),
             truth=None if self.truth is None else self.truth[np.ix_(columns, columns)],
         )

@@ -10,7 +10,7 @@ from nia.preprocess.controls import drop_controls
 from nia.preprocess.covariates import with_covariates
 from nia.preprocess.design import unused_notes, with_design
 from nia.preprocess.filters import drop_constant, most_variable
-from nia.preprocess.hidden import with_factors
+from nia.preprocess.hidden import with_factors, with_reference
 from nia.preprocess.impute import Negatives
 from nia.preprocess.levels import are_counts, completed, is_closed, logged, logged_counts
 from nia.preprocess.merge import merge_copies, merge_ions
@@ -60,6 +60,7 @@ class Auto(Basic, Cleaning):
         data = drop_constant(with_repeats(data, self.ignore, was_raw))
         data = with_design(data, self.covariates, self.categorical, self.batch)
         data = without_duplicates(data, self.ignore, chosen)
+        data = data if self.factors == 0 else with_reference(data)
         data = most_variable(completed(data, self.groups, closed, counts), self.max_features)
         data = with_factors(data, self.factors, not (closed or counts))
         data = replace(data, design=replace(data.design, by_rank=True)).noting(_RANKS)

@@ -3,64 +3,84 @@
 Broad factors may be biology, so only those with a sign of being technical are allowed for.
 """
 
-from collections.abc import Callable, Iterator
-from functools import partial
+import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
 
 from nia.core.arrays import Floats, Ints, column_squares, standardise, to_pairs
-from nia.core.dataset import Dataset
+from nia.core.dataset import Dataset, Subtracted
 from nia.core.design import Term
 from nia.core.messages import option
 from nia.core.notes import Note
-from nia.core.seeds import stream
 from nia.preprocess.edits import view
+from nia.preprocess.roles import headed, words
 from nia.stats.adjusting import allow_for, compared_columns, unexplained
 from nia.stats.moments import first_components
 from nia.stats.ranks import robust_spread
 from nia.stats.subsampling import some_of
 
-_FEWEST_FEATURES, _FEWEST_SAMPLES = 15, 25
+SMALL_PANEL, _FEWEST_SAMPLES = 15, 25
+_OF_DILUTION = r"(?:urin\w* |u )?(?:creatinine|crea|ucr|osmola[lr]ity|specific gravity)(?: .*)?"
+_FOLLOWING = 0.35  # a correlation
 _ENOUGH_FEATURES, _ENOUGH_ROWS = 300, 600
 _UNEQUAL = 0.03  # the share of a typical feature's variance that must still follow dilution
 _MOST_CLUSTERS, _APART = 10, 3.2  # standard deviations between any two
 BROAD = 0.15  # the share of the features that a broad factor moves, in effect
-_MOST_OF_POOLS, _TECHNICAL = (
-    8,
-    0.5,
-)  # patterns, and the share of one's variance that pools must show
-Found = Iterator[tuple[str, str, Floats]]  # a name, what it is in words, and its columns
 
 
 def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> Dataset:
     """With them in its design. `factors` adds so many leading components, and 0 allows for none."""
     n, p = data.values.shape
-    if factors == 0 or p < _FEWEST_FEATURES or n - allow_for(data).lost_df < _FEWEST_SAMPLES:
+    if factors == 0 or p < SMALL_PANEL or n - allow_for(data).lost_df < _FEWEST_SAMPLES:
         return data
-    names = sorted(data.names)
-    some = data.select([names[j] for j in some_of(p, _ENOUGH_FEATURES)])
-    finders: list[Callable[[Dataset, Floats], Found]] = (
-        [_unequal_dilution] if is_dilution_real else []
-    )
-    finders += (
-        [_clusters, _of_pools] if len(data.quality.pools if data.quality else ()) else [_clusters]
-    )
-    for find in [*finders, *([partial(_leading, count=factors)] if factors else [])]:
-        for name, what, columns in find(some, _residuals(some)):
-            term = Term.inferred(name, "factor", data.values.index, columns)
-            text = f"Networks allow for {what}"
-            note = Note(
-                f"{text}; {option('preprocess.factors', 0)} turns that off.", method=f"{text}."
-            )
-            data, some = data.declaring(term).noting(note), some.declaring(term)
+    if is_dilution_real and data.normalised and not data.subtracted:
+        data = _evened(data)
+    if (labels := _clusters(_residuals(data))) is not None:
+        count = labels.max() + 1
+        what = f"{count} clusters of samples that no column names, such as unrecorded batches"
+        term = Term.inferred(
+            "hidden batches", "factor", data.values.index, np.eye(count)[labels][:, 1:]
+        )
+        data = data.declaring(term).noting(_allowing(what))
+    if count := min(factors or 0, min(n, p, _ENOUGH_FEATURES) // 3):
+        z = _residuals(data)
+        scores = z @ first_components(z[some_of(n, 5000)], count)[0]
+        term = Term.inferred("components", "factor", data.values.index, scores)
+        data = data.declaring(term).noting(_allowing(f"the first {count} principal component(s)"))
     return data
+
+
+def with_reference(data: Dataset) -> Dataset:
+    """A small panel cannot show its own dilution, but creatinine or the like may."""
+    if data.scale != "log" or not 3 <= len(data.names) <= SMALL_PANEL:
+        return data
+    taken = data.design.names("ignored", "compared", "trait", "covariate")
+    columns = data.samples[headed(data, _OF_DILUTION, taken)].apply(pd.to_numeric, errors="coerce")
+    features = [name for name in data.names if re.fullmatch(_OF_DILUTION, words(name))]
+    logs = np.log(columns.where(columns > 0).astype(float)).join(data.values[features])
+    for name, cells in logs.items():
+        others = data.values.drop(columns=name, errors="ignore")
+        if (others.corrwith(cells) >= _FOLLOWING).mean() >= 0.75:
+            term = Term.inferred(
+                f"dilution by {name}", "factor", logs.index, cells.fillna(cells.mean()).to_numpy()
+            )
+            note = _allowing(f"dilution as '{name}' shows it, which most features follow")
+            return data.select(list(others)).declaring(term).noting(note)
+    return data
+
+
+def _allowing(what: str) -> Note:
+    text = f"Networks allow for {what}"
+    return Note(f"{text}; {option('preprocess.factors', 0)} turns that off.", method=f"{text}.")
 
 
 def _residuals(data: Dataset) -> Floats:
     known = np.hstack([allow_for(data).pending, compared_columns(data)])
-    rest = unexplained(known, view(data))
+    some = np.array(sorted(data.names))[some_of(len(data.names), _ENOUGH_FEATURES)]
+    rest = unexplained(known, data.values[some].to_numpy())
     return standardise((rest / robust_spread(rest[some_of(len(rest), _ENOUGH_ROWS)])).clip(-4, 4))
 
 
@@ -69,23 +89,31 @@ def breadth(loadings: Floats) -> Floats:
     return np.asarray(column_squares(loadings) ** 2 / column_squares(loadings**2) / len(loadings))
 
 
-def _unequal_dilution(data: Dataset, z: Floats) -> Found:
-    if data.dilution is None:
-        return
+def _evened(data: Dataset) -> Dataset:
+    """Without what each feature follows dilution by more or less than the others do.
+
+    What they share stays: regressing it out too would make them look opposed.
+    """
+    assert data.dilution is not None
     known = np.hstack([allow_for(data).pending, compared_columns(data)])
-    offsets = standardise(unexplained(known, data.dilution.to_numpy()))
-    unequal = [
-        members.sum() >= _FEWEST_FEATURES
-        and (offset @ z[:, members] / len(z)).var() > _UNEQUAL + 2 / len(z)
-        for offset, members in zip(
-            offsets.T, map(data.values.columns.isin, data.normalised), strict=True
-        )
-    ]
-    if any(unequal):
-        yield "unequal dilution", "each feature's own response to dilution", offsets[:, unequal]
+    offsets, rows = unexplained(known, data.dilution.to_numpy()), some_of(len(known), 2000)
+    rest = unexplained(known[rows], view(data)[rows])
+    spread, slopes = robust_spread(rest), np.zeros((offsets.shape[1], len(data.names)))
+    for k, members in enumerate(map(data.values.columns.isin, data.normalised)):
+        own, size = offsets[rows, k], spread[members]
+        found = own @ rest[:, members].clip(-4 * size, 4 * size) / max(own @ own, 1e-300)
+        found -= np.average(found, weights=size**-2)
+        share = np.mean(found**2 * own.var() / size**2)
+        if members.sum() >= SMALL_PANEL and share > _UNEQUAL + 2 / len(rest):
+            slopes[k, members] = found
+    if not slopes.any():
+        return data
+    cells = pd.DataFrame(offsets @ slopes, data.values.index, data.values.columns)
+    data = replace(data, values=data.values - cells, subtracted=Subtracted(cells, frozenset()))
+    return data.noting(_allowing("each feature's own response to dilution"))
 
 
-def _clusters(data: Dataset, z: Floats) -> Found:
+def _clusters(z: Floats) -> Ints | None:
     """Samples that fall into groups with empty space between them, in many features."""
     rows = np.lexsort(z.T[:8].round(6))[some_of(len(z), _ENOUGH_ROWS)]
     places = z @ first_components(z[rows], min(_MOST_CLUSTERS, len(z) // 6))[0]
@@ -95,9 +123,8 @@ def _clusters(data: Dataset, z: Floats) -> Found:
         centres = pd.DataFrame(own[rows]).groupby(labels).mean().to_numpy()
         labels = ((own[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
         if np.bincount(labels, minlength=count).min() >= 5 and _are_apart(own, z, labels):
-            what = f"{count} clusters of samples that no column names, such as unrecorded batches"
-            yield "hidden batches", what, np.eye(count)[labels][:, 1:]
-            return
+            return np.asarray(labels)
+    return None
 
 
 def _are_apart(places: Floats, z: Floats, labels: Ints) -> bool:
@@ -112,31 +139,4 @@ def _are_apart(places: Floats, z: Floats, labels: Ints) -> bool:
     gaps = to_pairs(np.linalg.norm(whitened[:, None] - whitened, axis=2))
     first, second = np.triu_indices(len(centres), 1)
     differences = z.T @ (means[:, first] - means[:, second])
-    return bool(gaps.min() > _APART + 6 / np.sqrt(len(z)) and breadth(differences).min() > BROAD)
-
-
-def _of_pools(data: Dataset, z: Floats) -> Found:
-    """What moves features together in the pools, which have no biology, as the samples show it."""
-    if data.quality is None or len(pools := data.quality.pools[list(data.names)].to_numpy()) < 5:
-        return
-    noise = robust_spread(pools)
-    own = np.nan_to_num(pools / noise).clip(-4, 4)
-    own -= own.mean(axis=0)
-    _, sizes, axes = np.linalg.svd(own, full_matrices=False)
-    chance = np.linalg.norm(stream(0, "pools").permuted(np.sort(own, axis=0), axis=0), 2)
-    count = min(int((sizes > 1.1 * chance).sum()), _MOST_OF_POOLS, z.shape[1] // 5, len(z) // 8)
-    spread = robust_spread(unexplained(allow_for(data).pending, view(data)))
-    shared = np.sqrt((sizes[:count] ** 2 - sizes[count:] @ sizes[count:] / len(sizes)) / len(own))
-    loadings = axes[:count].T * shared * np.minimum(noise / spread, 1)[:, None]
-    # Weights that look away from the samples' own biology, as far as they can be trusted.
-    weights = np.linalg.solve(0.2 * z.T @ z / len(z) + 0.8 * np.eye(len(loadings)), loadings)
-    scores = z @ weights
-    scores = scores[:, (weights * loadings).sum(axis=0) ** 2 > _TECHNICAL * scores.var(axis=0)]
-    if scores.size:
-        yield "pool noise", f"{scores.shape[1]} pattern(s) of noise that the pools show", scores
-
-
-def _leading(data: Dataset, z: Floats, count: int) -> Found:
-    if count := min(count, min(z.shape) // 3):
-        loadings = first_components(z[some_of(len(z), 5000)], count)[0]
-        yield "components", f"the first {count} principal component(s)", z @ loadings
+    return bool(gaps.min() > _APART + 60 / len(z) and breadth(differences).min() > BROAD)

@@ -1,6 +1,6 @@
 """The figures of docs/validation/runs.md that need no peer.
 
-Run: python tests/benchmarks/runs.py simulated|ordered
+Run: python tests/benchmarks/runs.py simulated|marks|ordered
      python tests/benchmarks/runs.py noise FOLDER   (a folder a run, with values.csv.gz)
 """
 
@@ -16,12 +16,11 @@ import nia
 from nia.cutoff import FDR
 from nia.infer import Direct
 from nia.metrics.confusion import Confusion
-from nia.preprocess import Auto
+from nia.preprocess import Auto, drop_controls
 from nia.simulate import Measurement, graph_blueprint
 from nia.simulate.gaussian import gaussian
 from nia.study import Study
 
-PLAIN = {"correct": False, "factors": 0, "max_cv": 999, "ignore": ("id",)}
 TROUBLES = {
     "clean": {"noise": 0.1},
     "drift": {"noise": 0.1, "drift": 0.3},
@@ -48,10 +47,43 @@ def errors(data, **options):
     return float(counts.fdr), counts.tp / len(data.network.edges)
 
 
+def uncleaned(data):
+    """Without the pools, the run order and families, and with no search for hidden causes."""
+    data = drop_controls(data)
+    data = replace(data, samples=data.samples.filter(["batch"]))
+    return errors(data, factors=0, ignore=("id",), keep_failed=True)
+
+
 def simulated(tables=100, first=1000):
     for name, troubles in TROUBLES.items():
-        found = [errors(table(int(first) + k, **troubles)) for k in range(int(tables))]
+        drawn = (table(int(first) + k, **troubles) for k in range(int(tables)))
+        found = [[*errors(data), *uncleaned(data)] for data in drawn]
         yield name, *np.mean(found, axis=0).round(3)
+
+
+def marks(tables=50, first=1000):
+    """The FDR of all edges and of the unmarked ones, and the share of true edges that is marked."""
+    for n, p, shape, troubles in [
+        (100, 50, "tree", {}),
+        (100, 50, "tree", {"factors": 2}),
+        (100, 5, "chain", {}),
+        (100, 5, "chain", {"dilution": 0.5}),
+        (100, 10, "chain", {}),
+        (100, 10, "chain", {"dilution": 0.5}),
+    ]:
+        seeds = range(int(first), int(first) + int(tables))
+        rows = [marked(table(seed, n, p, shape, **troubles)) for seed in seeds]
+        yield p, shape, troubles, *np.mean(rows, axis=0).round(3)
+
+
+def marked(data):
+    edges = nia.infer_network(data, preprocess="auto", prior="none").edges
+    true, plain = (
+        edges["in_reference"].astype(bool),
+        edges.reindex(columns=["caution"])["caution"].isna(),
+    )
+    shares = (~true, true | True), (~true & plain, plain), (true & ~plain, true)
+    return [part.sum() / max(whole.sum(), 1) for part, whole in shares]
 
 
 def ordered(tables=60, first=1000):
@@ -95,7 +127,7 @@ def noise(folder, tables=20, first=1000, names=""):
             continue
         for seed in range(int(first), int(first) + int(tables)):
             data, clean = on_real_noise(path.parent, seed)
-            rows.append([*errors(data), *errors(data, **PLAIN), errors(clean)[1]])
+            rows.append([*errors(data), *uncleaned(data), errors(clean)[1], marked(data)[1]])
         yield name, *np.mean(rows, axis=0).round(2)
 
 

@@ -5,19 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import coo_array, csgraph
 
-from nia.core.arrays import Bools, Floats, standardise
+from nia.core.arrays import Bools, Floats, Ints, standardise
 from nia.core.dataset import IDS, Dataset
 from nia.core.design import agreed
 from nia.core.messages import option
 from nia.core.notes import Note
+from nia.preprocess.controls import STUDY
+from nia.preprocess.edits import without_samples
 from nia.preprocess.likeness import some_features
 from nia.preprocess.normalise import FEW_FEATURES, averaged
+from nia.preprocess.run.injections import POOL, Run
 from nia.preprocess.stems import stems
 from nia.stats.adjusting import allow_for, compared_columns, unexplained
 from nia.stats.ranks import median
 from nia.stats.subsampling import some_of
 
 _FAR = 5 * 1.4826  # median deviations
+_FOLD, _FOLD_OF_CONTROLS = 8, 3  # by which a failed sample is low; a pool or a standard
 _MOST_FAILED = 0.1  # more are a kind of sample
 _ENOUGH_FEATURES = 300
 _FEWEST_ROWS, _MOST_ROWS = 20, 5000  # in which duplicates are sought
@@ -25,7 +29,32 @@ _COMPANY = 5  # the neighbour that tells how close strangers come
 _CLOSER = 0.25  # of its squared distance
 
 
-def failed(x: Floats, fold: float) -> Bools:
+def without_failed(data: Dataset, run: Run) -> tuple[Dataset, Run]:
+    found, samples, pools = np.zeros(len(run.x), dtype=bool), run.being(STUDY), run.being(POOL)
+    if run.x.shape[1] >= FEW_FEATURES:
+        found[samples] = _failed(run.x if samples.all() else run.x[samples], _FOLD)
+        found[pools] = _failed(run.x[pools], _FOLD_OF_CONTROLS) if pools.any() else False
+    if run.standards.size:
+        spiked = samples | pools
+        found[spiked] |= _failed(run.standards.to_numpy()[spiked], _FOLD_OF_CONTROLS)
+    if not found.any():
+        return data, run
+    ids, keep = run.table.index, option("preprocess.keep_failed", True)
+    why = f"as failed injections, far below the others in signal or standards ({keep} keeps them)"
+    data = without_samples(data, data.values.index.isin(ids[found]), why, "Check the run.")
+    lost = tuple(ids[found & pools])
+    method = (
+        f"Failed injections ({found.sum():,}), with a signal far below the others, were removed."
+    )
+    note = Note(
+        f"{len(lost)} pool(s) failed, and are not used." if lost else "",
+        samples=lost,
+        method=method,
+    )
+    return data.noting(note), run.take(~found)
+
+
+def _failed(x: Floats, fold: float) -> Bools:
     """The few rows of logs whose overall level lies far below the others, and by this factor."""
     x = x[:, some_of(x.shape[1], _ENOUGH_FEATURES)]
     # What is undetected lies below all that was seen.
@@ -69,7 +98,7 @@ def without_duplicates(data: Dataset, ignore: Sequence[str], stated: Sequence[st
     return averaged(data, names.rename("likeness"), "values")
 
 
-def _twins(x: Floats) -> np.ndarray:
+def _twins(x: Floats) -> Ints:
     """A label for each row, shared by those that stand much closer than their other neighbours."""
     n, p = x.shape
     z = standardise(x - median(x, axis=1)[:, None] if p > 2 * FEW_FEATURES else x).clip(-4, 4)

@@ -12,8 +12,9 @@ from nia.preprocess.controls import STUDY
 from nia.preprocess.roles import used
 from nia.preprocess.run.correction import Correction
 from nia.preprocess.run.injections import BLANK, POOL, Run
-from nia.preprocess.run.limits import TRUSTED_POOLS, variation
+from nia.preprocess.run.limits import variation
 from nia.stats.moments import first_components
+from nia.stats.pools import TRUSTED_POOLS
 from nia.stats.ranks import median
 from nia.stats.subsampling import some_of
 
@@ -60,7 +61,10 @@ def views(run: Run, cleaned: Floats, names: Sequence[str]) -> dict[str, pd.DataF
         injections.append(about.assign(stage=stage, level=median(some, axis=1), pc1=pc1, pc2=pc2))
         for j in np.argsort(-moved, kind="stable")[:_TRACED]:
             traces.append(about.assign(stage=stage, feature=names[j], value=x[:, j]))
-    found = {"injections": pd.concat(injections), "traces": pd.concat(traces).dropna()}
+    found = {
+        "injections": pd.concat(injections),
+        "traces": pd.concat(traces).dropna().sort_values("feature", kind="stable"),
+    }
     return (
         found
         if run.table["time"].any()
@@ -83,7 +87,10 @@ def notes(run: Run, done: Correction, is_levelled: bool, materials: pd.DataFrame
         batches = f" in {count} analytical batches" if count > 1 else ""
         yield Note(method=f"The run comprised {len(run.table):,} injections{batches}: {parts}.")
     if done.steps:
-        yield Note(f"The run order shows {done.steps} sudden step(s) that no column names.")
+        yield Note(
+            f"The run seems to jump at {done.steps} place(s) that no column names, as between "
+            "batches."
+        )
     if done.drifting is not None:
         share = f"{done.drifting.sum():,} of {len(done.drifting):,} features"
         yield Note(

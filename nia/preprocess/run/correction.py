@@ -11,15 +11,17 @@ import pandas as pd
 from nia.core.arrays import Bools, Floats, Ints
 from nia.core.dataset import Dataset
 from nia.core.labels import MOST_LEVELS, categories, indicators, units
+from nia.knowledge.standards import namesakes
 from nia.preprocess.controls import STUDY
 from nia.preprocess.roles import BATCH, FAMILY, GROUP, REPLICATE, SUBJECT, follows, headed, words
 from nia.preprocess.run import standards
 from nia.preprocess.run.course import Course
 from nia.preprocess.run.drift import drift
 from nia.preprocess.run.injections import POOL, Run
-from nia.preprocess.run.limits import TRUSTED_POOLS, variation
+from nia.preprocess.run.limits import variation
 from nia.preprocess.stems import stems
 from nia.stats.adjusting import unexplained
+from nia.stats.pools import TRUSTED_POOLS
 from nia.stats.ranks import median
 from nia.stats.smoothing import Smoother
 from nia.stats.subsampling import some_of
@@ -94,13 +96,14 @@ class Correction:
         if has_pools or has_samples:
             found = cls._smoothed(run, x, biology, pools & has_pools, has_samples)
         x, spiked = found.x[:, :p], found.x[:, p:]
-        usable = np.isnan(spiked[samples]).mean(axis=0) < 0.2
+        usable = np.isnan(spiked[samples]).mean(axis=0) < 0.5
         if usable.any():
-            is_taught = bool(pools.sum() >= TRUSTED_POOLS)
-            given = spiked[:, usable], list(run.standards.columns[usable])
-            shifts, used = standards.shifts(
-                x, names, *given, pools if is_taught else samples, is_taught
-            )
+            labels = list(run.standards.columns[usable])
+            own, pools = np.array(namesakes(names, labels)), pools & (pools.sum() >= TRUSTED_POOLS)
+            shifts, ways = standards.shifts(x, spiked[:, usable], own, pools, samples)
+            used = [
+                ("", labels[k], "all standards")[min(w, 2)] for k, w in zip(own, ways, strict=True)
+            ]
             x, found = x - shifts, replace(found, standard=used)
         return replace(found, x=x, drifting=None if found.drifting is None else found.drifting[:p])
 

@@ -1,29 +1,47 @@
 """Each feature's figures of quality, and the limits that the field sets on them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from nia.core.arrays import Bools, Floats
+from nia.core.arrays import Bools, Floats, column_squares
+from nia.core.dataset import Dataset
 from nia.core.errors import require
+from nia.core.messages import option
+from nia.core.notes import Note
+from nia.core.parallel import in_blocks
 from nia.preprocess.controls import STUDY
+from nia.preprocess.edits import without_features
 from nia.preprocess.run.injections import BLANK, FEWEST_POOLS, POOL, Run
+from nia.stats.pools import TRUSTED_POOLS
 from nia.stats.ranks import median, robust_spread
 
 # Dunn et al. 2011 and Broadhurst et al. 2018, and the customary ratio to blanks.
 USUAL = {"max_cv": 0.3, "max_d_ratio": 0.5, "min_detection": 0.7, "min_blank_ratio": 3.0}
-TRUSTED_POOLS = 5  # fewer drop nothing by default
-# The D-ratio at which two thirds of the variance is technical. A better feature still tells its
+# The D-ratio at which four fifths of the variance are technical. A better feature still tells its
 # neighbours apart, which would be joined if it were dropped.
-_MOSTLY_NOISE = 0.8
+_MOSTLY_NOISE = 0.9
+_LEAST_LEFT = 0.2  # of the features, for the usual limits to be believed
+_TOO_MANY = Note(
+    "Nearly all features fail the usual limits of quality, so none was dropped unasked. Check that "
+    f"the pools and blanks are what they seem; {option('preprocess.controls')} names them.",
+    warning=True,
+)
 
 
 def variation(logs: Floats) -> Floats:
     """The coefficient of variation of each column's amounts; NaN for fewer than three."""
-    amounts = pd.DataFrame(2 ** (logs - median(logs, axis=0)).clip(max=60))
-    return np.asarray((amounts.std() / amounts.mean()).where(amounts.count() >= FEWEST_POOLS))
+
+    def block(some: slice) -> Floats:
+        seen = ~np.isnan(own := logs[:, some])
+        amounts, count = np.nan_to_num(np.exp2(own - np.fmax.reduce(own))), seen.sum(axis=0)
+        count = np.where(count >= FEWEST_POOLS, count, np.nan)
+        excess = count * column_squares(amounts) / amounts.sum(axis=0).clip(1e-300) ** 2 - 1
+        return np.asarray(np.sqrt(excess.clip(0) * count / (count - 1)))
+
+    return np.concatenate(in_blocks(block, logs.shape[1], len(logs)))
 
 
 def _spread(logs: Floats) -> Floats:
@@ -63,7 +81,34 @@ class Limits:
         require((self.min_detection or 0) <= 1, "min_detection is a share, such as 0.7 for 70%.")
         require(not 5 <= (self.max_cv or 0) <= 100, "max_cv is a share, such as 0.3 for 30%.")
 
-    def verdicts(self, table: pd.DataFrame, pools: int) -> Iterator[tuple[str, str, Bools, Bools]]:
+    def applied(
+        self, data: Dataset, table: pd.DataFrame, pools: int
+    ) -> tuple[Dataset, pd.DataFrame]:
+        """The data without the features that go, and all figures with `fails` and `dropped`."""
+        verdicts = list(self._verdicts(table, pools))
+        if (~np.any([drops for *_, drops in verdicts], axis=0)).sum() < max(
+            _LEAST_LEFT * len(table), 2
+        ):
+            if any(drops.any() and vars(self)[name] is None for name, *_, drops in verdicts):
+                data = data.noting(_TOO_MANY)
+            verdicts = [
+                (name, words, fails, drops & (vars(self)[name] is not None))
+                for name, words, fails, drops in verdicts
+            ]
+        faults = np.array([np.where(fails, words, "") for _, words, fails, _ in verdicts]).T
+        fails = pd.Series(["; ".join(filter(None, own)) for own in faults], table.index, "str")
+        table = table.drop(columns="detection").assign(fails=fails.where(fails != ""))
+        shown = table.dropna(axis=1, how="all").drop(columns=list(data.features), errors="ignore")
+        data = replace(data, features=data.features.join(shown))
+        for name, words, _, drops in verdicts:
+            if (gone := data.values.columns.isin(table.index[drops])).any():
+                words += " and mostly noise" if name == "max_cv" and self.max_cv is None else ""
+                limit = option(f"preprocess.{name}")
+                data = without_features(data, gone, f"by {limit}: {words}", "Loosen that limit.")
+                data = data.noting(Note(method=f"{gone.sum():,} feature(s) were removed: {words}."))
+        return data, table.assign(dropped=~table.index.isin(data.names))
+
+    def _verdicts(self, table: pd.DataFrame, pools: int) -> Iterator[tuple[str, str, Bools, Bools]]:
         """For each option: the fault in words, the features that have it, and those it drops."""
         limit = {k: usual if vars(self)[k] is None else vars(self)[k] for k, usual in USUAL.items()}
         table = table.reindex(
@@ -79,7 +124,7 @@ class Limits:
             ("min_blank_ratio", "under {:g} times the blanks", background, background),
             ("min_detection", "detected in under {:.0%} of the pools", rare, is_rare),
             ("max_cv", "QC CV over {:.0%}", noisy, is_noise),
-            ("max_d_ratio", "D-ratio over {:.0%}", drowned, is_noise),
+            ("max_d_ratio", "D-ratio over {:.0%}", drowned, is_noise & (self.max_cv is None)),
         ]:
             yield (
                 name,
