@@ -78,7 +78,7 @@ class Direct(Linear):
         _discount_normalising(size, sign, samples)
         best = _best(size, samples, most=samples.p + 2 * int(sure.sum()))
         _look_again(size, sign, samples, fit, best)
-        _discount_pools(size, sign, samples, best)
+        _discount_pools(size, sign, samples, fit, best)
         size *= 1 - _SMALL_SAMPLE / n
         return np.clip(_two_sided(size), order_floor(n), 1, out=size)
 
@@ -134,10 +134,12 @@ def _best(size: Floats, samples: Samples, most: int) -> Ints:
     return pairs
 
 
-def _discount_pools(size: Floats, sign: Array, samples: Samples, pairs: Ints) -> None:
+def _discount_pools(
+    size: Floats, sign: Array, samples: Samples, fit: _DirectFit, pairs: Ints
+) -> None:
     """Take off the correlation that measuring alone gives, as the pools show it."""
     if samples.noise is not None:
-        r = samples.noise.correlations(*pair_ends(pairs, samples.p), _IN_POOLS)
+        r = samples.noise.correlations(*pair_ends(pairs, samples.p), _IN_POOLS, fit.regressions)
         moved = z_score(np.maximum(sign[pairs] * r, 0), samples.n - samples.lost_df)
         size[pairs] = np.maximum(size[pairs] - moved, 0)
 

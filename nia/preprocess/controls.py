@@ -63,7 +63,7 @@ _BAR_CODE = re.compile(  # 7QC2K, by chance
 )
 _MATERIAL = (
     r"\b(?:[a-z]+qc|qc[a-z]+|low|mid|medium|high|[lmh]|dil\w*|cond\w*|equil\w*|msms|sst|system"
-    r"|plasma|serum|urine)\b"
+    r"|plasma|serum|urine|media)\b"
 )
 _GROUP_SHARE = 0.2  # of all samples, from which those with a doubtful name may be a group
 _NARROW = 0.6  # runs of one material spread by less than this part of the samples' spread

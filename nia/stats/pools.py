@@ -7,7 +7,7 @@ import numpy as np
 
 from nia.core.arrays import Array, Floats, Ints, paired_correlations
 from nia.core.dataset import Dataset
-from nia.stats.nodewise import z_score
+from nia.stats.nodewise import Regressions, z_score
 from nia.stats.ranks import median, robust_spread
 
 TRUSTED_POOLS = 5  # fewer correct nothing, and drop nothing by default
@@ -33,9 +33,25 @@ class PoolNoise:
     def select(self, columns: Array) -> Self:
         return type(self)(self.rest[:, columns], self.shares[columns])
 
-    def correlations(self, a: Ints, b: Ints, least: float) -> Floats:
-        """What it adds to these pairs', where the pools' own reaches the z-score `least`."""
-        first, second = self.rest[:, a], self.rest[:, b]
+    def correlations(
+        self, a: Ints, b: Ints, least: float, given: Regressions | None = None
+    ) -> Floats:
+        """What it adds to these pairs', where the pools' own reaches the z-score `least`.
+
+        With `given`, to what each end's other neighbours leave: they take shared noise with them.
+        """
+        noise = self.rest * self.shares
+        first, second, left = noise[:, a], noise[:, b], 1.0
+        if given is not None:
+            slopes = given.slopes()
+            rest, unexplained = (
+                noise - np.nan_to_num(noise) @ slopes.T,
+                1 - (slopes * given.r).sum(axis=1),
+            )
+            first, second = rest[:, a] + slopes[a, b] * second, rest[:, b] + slopes[b, a] * first
+            one, other = unexplained[a], unexplained[b]
+            left = (one + slopes[a, b] ** 2 * other) * (other + slopes[b, a] ** 2 * one)
         r = np.nan_to_num(paired_correlations(first, second))
         is_sure = np.abs(z_score(r, np.isfinite(first + second).sum(axis=0) - 2)) > least
-        return np.asarray(is_sure * r * self.shares[a] * self.shares[b])
+        size = robust_spread(first) * robust_spread(second) / np.sqrt(np.maximum(left, 1e-12))
+        return np.asarray(is_sure * r * np.minimum(size, 1))

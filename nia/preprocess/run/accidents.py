@@ -1,8 +1,10 @@
 """Injections that failed, and samples that were measured twice under new ids."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import coo_array, csgraph
 
 from nia.core.arrays import Bools, Floats, Ints, standardise
@@ -14,6 +16,7 @@ from nia.preprocess.controls import STUDY
 from nia.preprocess.edits import without_samples
 from nia.preprocess.likeness import some_features
 from nia.preprocess.normalise import FEW_FEATURES, averaged
+from nia.preprocess.roles import BATCH, words
 from nia.preprocess.run.injections import POOL, Run
 from nia.preprocess.stems import stems
 from nia.stats.adjusting import allow_for, compared_columns, unexplained
@@ -33,6 +36,7 @@ def without_failed(data: Dataset, run: Run) -> tuple[Dataset, Run]:
     found, samples, pools = np.zeros(len(run.x), dtype=bool), run.being(STUDY), run.being(POOL)
     if run.x.shape[1] >= FEW_FEATURES:
         found[samples] = _failed(run.x if samples.all() else run.x[samples], _FOLD)
+        found[samples] &= ~_is_group(data.samples.loc[run.table.index[samples]], found[samples])
         found[pools] = _failed(run.x[pools], _FOLD_OF_CONTROLS) if pools.any() else False
     if run.standards.size:
         spiked = samples | pools
@@ -52,6 +56,16 @@ def without_failed(data: Dataset, run: Run) -> tuple[Dataset, Run]:
         method=method,
     )
     return data.noting(note), run.take(~found)
+
+
+def _is_group(labels: pd.DataFrame, found: Bools) -> Bools:
+    """Where most samples of a kind are low, such as a poorer tissue, none of them has failed."""
+    spared, marks = np.zeros_like(found), pd.Series(found, labels.index)
+    for name in labels if found.any() else ():
+        if not re.fullmatch(BATCH, words(name)):
+            kinds = marks.groupby(labels[name])
+            spared |= ((kinds.transform("sum") >= 3) & (kinds.transform("mean") > 0.3)).to_numpy()
+    return spared
 
 
 def _failed(x: Floats, fold: float) -> Bools:

@@ -11,7 +11,7 @@ from nia.core.notes import Note
 from nia.preprocess.controls import STUDY
 from nia.preprocess.roles import used
 from nia.preprocess.run.correction import Correction
-from nia.preprocess.run.injections import BLANK, POOL, Run
+from nia.preprocess.run.injections import BLANK, MEDIUM, POOL, Run
 from nia.preprocess.run.limits import variation
 from nia.stats.moments import first_components
 from nia.stats.pools import TRUSTED_POOLS
@@ -34,7 +34,7 @@ def materials_table(run: Run, cleaned: Floats) -> pd.DataFrame:
     rows = []
     for (kind, _), own in run.table.groupby(["kind", "material"]).indices.items():
         before, after = (pd.Series(variation(x[own])) for x in (run.x, cleaned))
-        if kind not in (BLANK, "calibrator") and after.count():
+        if kind not in (BLANK, MEDIUM, "calibrator") and after.count():
             rows.append(
                 (kind, len(own), before.median(), after.median(), (after.dropna() <= 0.3).mean())
             )

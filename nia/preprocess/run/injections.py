@@ -18,7 +18,7 @@ from nia.preprocess.controls import STUDY, materials, sample_kinds
 from nia.preprocess.edits import view
 from nia.preprocess.roles import BATCH, ORDER, PROCESSED, headed, words
 
-POOL, BLANK = "pool", "blank"
+POOL, BLANK, MEDIUM = "pool", "blank", "medium blank"
 FEWEST_POOLS = 3
 _UNLIKE_POOLS = re.compile(r"\b(?:dil|dqc|cond|equil|eqc|msms|sst|system)|qcdil")
 _DISTINCT = 0.8  # the share of a run's injections that must have a place of their own
@@ -101,6 +101,8 @@ def _with_pools(table: pd.DataFrame, controls: Dataset) -> pd.DataFrame:
     sizes = labels[~labels.str.contains(_UNLIKE_POOLS)].value_counts().sort_index()
     table = table.assign(material=labels.reindex(table.index).fillna(STUDY))
     table["kind"] = table["kind"].replace(POOL, "QC sample")
+    # Cultures use their medium up, so what it holds is no background.
+    table.loc[table["material"].str.contains("blank.*medi(?:a|um)"), "kind"] = MEDIUM
     for fit in [POOL], ["QC sample", "control"], ["reference sample"]:
         own = sizes[sizes.index.isin(labels[kinds.isin(fit)]) & (sizes >= FEWEST_POOLS)]
         if len(own):
