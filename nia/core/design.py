@@ -11,11 +11,11 @@ from nia.core.arrays import Array
 from nia.core.labels import indicators
 
 Role = Literal[
-    "subject", "replicate", "batch", "order", "group", "covariate", "factor", "compared", "trait",
+    "subject", "replicate", "batch", "order", "group", "covariate", "factor", "drift", "compared", "trait",
     "ignored",
 ]  # fmt: skip
 Origin = Literal["option", "header", "ids", "values"]
-ADJUSTED: tuple[Role, ...] = ("batch", "group", "covariate", "factor")
+ADJUSTED: tuple[Role, ...] = ("batch", "group", "covariate", "factor", "drift")
 _Change = Callable[[Any], Any]  # of a Series or a DataFrame with a row for each sample
 
 
@@ -25,8 +25,9 @@ class Term:
 
     `numbers` is what a regression sees of it: a covariate's values, or indicators of categories.
     A term that is `removed` was taken out of the values by a step, and is not subtracted again.
-    A "factor" was inferred from the values. Only networks allow for it, as it may be a trait's
-    effect.
+
+    Only networks allow for a "factor", which was inferred from the values and may be a trait's
+    effect. Tests of levels must hold both with and without a "drift", which nothing corrected.
     """
 
     name: str

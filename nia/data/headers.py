@@ -28,7 +28,7 @@ OF_SAMPLES = rf"age|sex|gender|bmi|visit|diagnosis|treatment|{SAMPLE_TYPE}|{BATC
 _BEFORE = (
     "baseline|incident|prevalent|current|sample|sampling|study|treatment|disease|body|birth|tumou?r"
     "|analysis|analytical|ms|run|extraction|collection|storage|tech|technical|bio|biological"
-    "|case|vital|os|pfs|survival|follow up|gestational|maternal|injection|acquisition|exp"
+    "|case|vital|os|pfs|survival|follow up|gestational|maternal|injection|acquisition|exp|inj|acq"
 )
 _AFTER = (
     rf"{_NUMBER}|type|status|group|label|index|baseline|bl|\b(?:at|in|to)\b.*|years?|yrs?|y"
@@ -39,6 +39,7 @@ _DESIGN = (
     "|weight|height|waist|smoking|smoker|diabetes|t2d|hypertension|ethnicity|race|genotype|diet"
     "|dose|arm|site|cent(?:er|re)|cage|litter|well|run|injection|stage|grade|status|outcome|event"
     "|survival|case(?: control)?|disease|response|responder|session|period|fasting|tissue"
+    "|inj|seq(?:uence)? (?:no|number|order)|is (?:qc|blank|pool(?:ed)?)"
     "|(?:systolic|diastolic)(?: bp| blood pressure)?|dilution(?: factor)?|volume|lib(?:rary)? size"
 )
 DESIGN = rf"(?:(?:{_BEFORE}) )?(?:{_DESIGN})(?: (?:{_AFTER})){{0,2}}|(?:.*\b)?date|collected"

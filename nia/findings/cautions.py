@@ -94,12 +94,14 @@ def _of_dilution(a: Ints, b: Ints, data: Dataset, free: int) -> Bools:
         x = x + data.dilution.sum(axis=1).to_numpy()[:, None]
     x = unexplained(allow_for(data).pending, x)
     covariance = x.T @ x / len(x) + 1e-9 * np.diag(column_squares(x) + 1e-9)
-    most = min(np.quantile(to_pairs(covariance), 0.1), 0.9 / np.linalg.inv(covariance).sum())
-    partial = []
-    for dilution in np.linspace(0, max(most, 0), 5):
-        precision = np.linalg.inv(covariance - dilution)
-        partial.append(
-            -precision[a, b] / np.sqrt(precision.diagonal()[a] * precision.diagonal()[b])
-        )
+    spread, partial = np.sqrt(covariance.diagonal()), []
+    leading = np.abs(np.linalg.eigh(covariance / np.outer(spread, spread))[1][:, -1])
+    for slopes in np.ones(len(spread)), spread * leading.clip(1e-3):  # equal, or each its own
+        shape, room = np.outer(slopes, slopes), slopes @ np.linalg.solve(covariance, slopes)
+        most = min(np.quantile(to_pairs(covariance / shape), 0.1), 0.9 / room)
+        for size in np.linspace(0, max(most, 0), 5):
+            precision = np.linalg.inv(covariance - size * shape)
+            own = precision.diagonal()
+            partial.append(-precision[a, b] / np.sqrt(own[a] * own[b]))
     sizes = np.sign(np.mean(partial, axis=0)) * z_score(np.array(partial), free)
     return np.asarray((sizes.min(axis=0) < 2) & (np.ptp(sizes, axis=0) > 0.5))

@@ -53,13 +53,8 @@ class LevelTests:
     ) -> Self:
         """`traits` counts those that the run tests, this one included."""
 
-        inflation = levels.inflation(terms)
-
         def test(y: Floats) -> Effects:
-            found = effects(y, terms, covariates, subjects)
-            is_each = y.shape[1] == len(levels.names)
-            factor = inflation if is_each else np.median(inflation, axis=1, keepdims=True)
-            return replace(found, error=found.error * factor)
+            return (levels.run.effects if levels.run else effects)(y, terms, covariates, subjects)
 
         detection, low = np.full((terms.shape[1], len(levels.names)), np.nan), None
         if (gaps := levels.gaps) is not None:

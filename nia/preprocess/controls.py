@@ -19,9 +19,9 @@ from nia.preprocess.stems import shortened
 
 STUDY = "study sample"
 _QC = (
-    r"(?<!non )(?<!not )(?:[tpsiedblmh]|pb|tech|technical|proc|process|ext|batch|study|lab|plasma"
-    r"|serum|urine|cond|low|mid|high|nist|ltr|blank|pool|pooled)?qcs?"
-    r"(?:[a-hlm]|pool|pooled|mix|sample|dil|low|mid|high|pos|neg|blank)?(?! pass| fail| ok)"
+    r"(?<!non )(?<!not )(?:[tpsiedblmh]|pb|sp|tech|technical|proc|process|ext|batch|study|lab"
+    r"|plasma|serum|urine|cond|low|mid|high|nist|ltr|blank|pool|pooled)?qcs?"
+    r"(?:[a-hlmp]|pool|pooled|mix|sample|dil|low|mid|high|pos|neg|blank)?(?! pass| fail| ok)"
     r"|quality ?controls?"
 )
 _POOL = r"(?:study|master|total|sample|plasma|serum|urine)?pool(?:s|ed)?(?:sample|plasma|serum)?"
@@ -57,6 +57,7 @@ _AS_TYPE = {
     "kit control": r"^(?:sample|negative|positive) control$",
 }
 _TYPE = r"(?:.* )?(?:sample|file|injection|run|well|qc) ?(?:type|role)s?|role"
+_FLAG = r"(?:is ?)?(?:(?:pooled )?qc|blank|pool(?:ed)?)(?: sample)?"
 _CLASS = r"(?:.*sample ?)?(?:type|class|group|label|category)(?:e?s)?"
 _BAR_CODE = re.compile(  # 7QC2K, by chance
     r"(?<![^\W_])[A-Z]*(?:\d+[A-Z]+){2,}\d*(?![^\W_])|TCGA[-.]\w\w"
@@ -113,11 +114,20 @@ def materials(data: Dataset, kinds: pd.Series) -> pd.Series:
     columns = [data.samples[name] for name in headed(data, f"{_TYPE}|{_CLASS}")]
     labels = kinds.astype("str")
     ids = _texts(data.values.index.to_series()).str.findall(_MATERIAL).str.join(" ")
+    for texts in [_texts(data.values.index.to_series()), *map(_texts, columns)]:
+        labels += texts.str.extract(r"( level \d)\b")[0].fillna("")
     for own in [*(_texts(column) for column in columns), ids]:
         finer = labels + " " + own
         # Types such as QC 1 to QC 20 only count the injections.
         labels = finer.where(finer.groupby(labels).transform(_are_kinds).astype(bool), labels)
     return labels
+
+
+def series(ids: pd.Index) -> pd.Series:
+    """The words of each id before its last number: W03.01 and W03.02 are of the series 'w 03'."""
+    texts = ids.to_series().astype("str").str.replace(r"\d+\D*$", "", regex=True)
+    spelt = {text: words(re.sub(r"(\d+)", r" \1 ", text)) for text in texts.unique()}
+    return texts.map(spelt)
 
 
 def _are_kinds(labels: pd.Series) -> bool:
@@ -148,6 +158,11 @@ def _marks(data: Dataset) -> Iterator[tuple[str, Bools, bool]]:
     untreated = np.zeros(len(data.values), dtype=bool)
     for name in set(classes) - set(types):
         untreated |= _found(_BARE_BLANK, columns[name])
+    for name in headed(data, _FLAG):  # whose header says what its true cells are
+        is_set = _found(
+            "true|yes|y|x|1", _texts(data.samples[name].astype("str").str.removesuffix(".0"))
+        )
+        columns[name] = pd.Series(np.where(is_set, words(name), ""), data.values.index)
     ids = _texts(data.values.index.to_series())
     for source, texts in [(None, ids), (None, _without_shared(ids)), *columns.items()]:
         for kind, (sure, doubtful) in _KINDS.items():

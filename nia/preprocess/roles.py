@@ -80,8 +80,8 @@ def confounded(data: Dataset, name: str, rows: Bools, groups: Floats) -> Iterato
         if follows(order.numbers.to_numpy()[rows, 0], groups):
             yield Note(
                 f"The run order in '{order.name}' predicts '{name}', so the two are confounded. "
-                "Drift that was seen is allowed for, at a cost in power, but whatever else changed "
-                "during the run will pass for its effect.",
+                "Drift that could be seen is allowed for, at a cost in power. Anything else that "
+                "changed during the run will pass for its effect.",
                 warning=True,
             )
     batches = {term.name: term.labels for term in data.design.having("batch")}

@@ -70,8 +70,8 @@ def allow_for(data: Dataset, sparing: Floats | None = None) -> Adjustment:
 
     terms = design.having(*ADJUSTED)
     return Adjustment(
-        numbers(term for term in terms if term.role != "factor"),
-        numbers(design.having("factor")),
+        numbers(term for term in terms if term.role not in ("factor", "drift")),
+        numbers(design.having("factor", "drift")),
         numbers(term for term in terms if not term.removed),
         none if sparing is None else sparing,
         units(design.subject.labels) if design.subject else None,

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from nia.core.arrays import Array, Bools, Floats, column_squares, half_minimum, standardise
+from nia.core.arrays import Array, Bools, Floats, half_minimum
 from nia.core.dataset import BELOW_LIMIT, UNKNOWN, Dataset
 from nia.stats.adjusting import unexplained
-from nia.stats.regression import trends
+from nia.stats.run_order import RunOrder
 
 _REFILLS = 5
 
@@ -37,10 +37,7 @@ class Levels:
     dilution: Floats  # samples x sets, which was taken from `x`
     diluted: Bools  # sets x features
     sources: tuple[str, ...] = ()  # the table of each set, if several were joined
-    # Where drift was corrected: the samples' places in each run, and for each feature the pools'
-    # variance over the samples', times the samples for each pool.
-    places: Floats | None = None
-    doubt: Floats | float = 0.0
+    run: RunOrder | None = None
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
@@ -61,32 +58,19 @@ class Levels:
         sources = () if data.sources is None else data.sources.iloc[sets[used].argmax(axis=1)]
         normalising = offsets[:, used], sets[used], tuple(sources)
         levels = cls(x, data.names, has_ratios, next(marks), next(marks), *normalising)
-        if not (
-            data.quality and len(data.quality.pools) and (orders := data.design.having("order"))
-        ):
+        if not (data.quality and (orders := data.design.having("order"))):
             return levels
         pools = data.quality.pools.reindex(columns=list(data.names))
-        doubt = (
-            (pools.var() / pools.count()).fillna(0).to_numpy() * len(x) / x.var(axis=0).clip(1e-12)
+        doubt = (pools.var() / pools.count()).fillna(0).to_numpy() * len(x)
+        places, drift = (
+            np.hstack([x[:, :0], *(term.numbers for term in terms)])
+            for terms in (orders, data.design.having("drift"))
         )
-        return replace(levels, places=np.hstack([term.numbers for term in orders]), doubt=doubt)
-
-    def inflation(self, terms: Floats) -> Floats:
-        """Terms x features: the factor on a standard error that the pools' own noise adds.
-
-        A correction is off by the same amount for all samples around a pool, which does not average
-        out of a term that follows the run order.
-        """
-        if self.places is None:
-            return np.ones((terms.shape[1], 1))
-        z, curves = standardise(terms), np.hstack([trends(one, 5) for one in self.places.T])
-        free = max(len(z) - 1 - curves.shape[1], 1)
-        share = (1 - column_squares(unexplained(curves, z)) / free).clip(0)
-        return np.asarray(np.sqrt(1 + share[:, None] * self.doubt))
+        return replace(levels, run=RunOrder(places, drift, doubt / x.var(axis=0).clip(1e-12)))
 
     def take(self, rows: Array) -> Self:
         unknown, gaps = (None if one is None else one[rows] for one in (self.unknown, self.gaps))
-        own = replace(self, places=None if self.places is None else self.places[rows])
+        own = replace(self, run=self.run and self.run.take(rows))
         return replace(
             own, x=self.x[rows], unknown=unknown, gaps=gaps, dilution=self.dilution[rows]
         )

@@ -18,11 +18,11 @@ def marks_of(data: Dataset) -> list[list[int]]:
 
 
 def is_trained_on(data: Dataset) -> bool:
-    """A kit's features recur in other cohorts, and so do plain ids, but hardly both."""
+    """A kit's features recur in other cohorts, and so do plain ids, but hardly all of both."""
     features, samples = _checksums(data.names), _checksums(data.values.index)
     return any(
-        2 * len(features.intersection(named)) > len(named)
-        and (data.name == name or 4 * len(samples.intersection(ids)) >= len(ids))
+        len(features.intersection(named)) > (0.5 if data.name == name else 0.9) * len(named)
+        and (data.name == name or len(samples.intersection(ids)) >= 0.8 * len(ids))
         for name, (named, ids) in _cohorts().items()
     )
 

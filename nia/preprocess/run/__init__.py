@@ -16,14 +16,16 @@ from nia.preprocess.controls import STUDY
 from nia.preprocess.edits import with_values
 from nia.preprocess.run import account
 from nia.preprocess.run.accidents import without_failed
-from nia.preprocess.run.correction import Biology, Correction, injected
+from nia.preprocess.run.biology import Biology
+from nia.preprocess.run.correction import Correction, injected
 from nia.preprocess.run.course import Course
-from nia.preprocess.run.injections import POOL, Run, processed
+from nia.preprocess.run.injections import COVERED, POOL, Run, processed
 from nia.preprocess.run.limits import Limits, figures
-from nia.stats.adjusting import allow_for
+from nia.stats.adjusting import allow_for, unexplained
 from nia.stats.ranks import median
 
 _FEWEST_FOR_A_COURSE = 15
+_PLAIN = 3  # terms of a course
 _METRICS = ("qc_cv_before", "qc_cv", "d_ratio")
 
 
@@ -59,17 +61,23 @@ class Cleaning(Limits):
         )
         data = with_values(data, done.x[samples][back]) if done.x is not run.x else data
         plates = {name: indicators(sheet.samples[name]) for name in columns}
-        course = np.empty((len(ids), 0))
+        course = left_over = np.empty((len(ids), 0))
         if run.order and self.correct and len(ids) >= _FEWEST_FOR_A_COURSE:
             known = np.hstack([biology.columns, *plates.values()])
-            course = Course.of(run.x[samples], known, biology.is_in_order).columns
+            found = Course.of(run.x[samples], known, biology.follows_order, biology.repeats)
+            course = found.columns
+            if not done.source:
+                # Only a plain trend can be carried from one group to the next. Otherwise their
+                # means stay as they were measured.
+                is_plain = course.shape[1] <= _PLAIN and not len(found.steps)
+                left_over = course if is_plain else unexplained(biology.columns, course)
         x, level = done.x, None
         if self.correct:
             left = [
                 one for name, one in plates.items() if not (done.source and name in run.batches)
             ]
             x = _without(
-                np.hstack([course[:, :0] if done.source else course, *left]),
+                np.hstack([left_over, *left]),
                 biology.columns,
                 x,
                 samples,
@@ -103,7 +111,8 @@ class Cleaning(Limits):
         own = figures(run, x, biology.groups).set_axis(data.values.columns)
         own = own if done.drifting is None else own.assign(drift_corrected=done.drifting)
         own = own.assign(standard=done.standard) if any(done.standard) else own
-        data, own = self.applied(data, own, len(quality.pools))
+        is_fair = done.source or run.covered >= COVERED  # or the pools still hold their drift
+        data, own = self.applied(data, own, len(quality.pools) if is_fair else 0, run.is_log2)
         methods = " ".join(dict.fromkeys(note.method for note in data.notes if note.method))
         tables = {
             "feature_quality": own.reset_index(names="node"),
@@ -125,7 +134,7 @@ def _with_course(data: Dataset, run: Run, course: Floats, is_corrected: bool) ->
     data = data.declaring(Term.inferred(str(run.order), "order", ids, places))
     if not course.size:
         return data
-    role: Role = "factor" if is_corrected else "covariate"
+    role: Role = "factor" if is_corrected else "drift"
     what = "Networks allow for what is left of" if is_corrected else "All tests allow for"
     text = f"{what} the drift along the run order, as {course.shape[1]} covariate(s)."
     return data.declaring(Term.inferred("drift", role, ids, course)).noting(Note(text, method=text))

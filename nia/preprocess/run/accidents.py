@@ -1,6 +1,5 @@
 """Injections that failed, and samples that were measured twice under new ids."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,7 +15,6 @@ from nia.preprocess.controls import STUDY
 from nia.preprocess.edits import without_samples
 from nia.preprocess.likeness import some_features
 from nia.preprocess.normalise import FEW_FEATURES, averaged
-from nia.preprocess.roles import BATCH, words
 from nia.preprocess.run.injections import POOL, Run
 from nia.preprocess.stems import stems
 from nia.stats.adjusting import allow_for, compared_columns, unexplained
@@ -25,6 +23,7 @@ from nia.stats.subsampling import some_of
 
 _FAR = 5 * 1.4826  # median deviations
 _FOLD, _FOLD_OF_CONTROLS = 8, 3  # by which a failed sample is low; a pool or a standard
+_FEWEST_STANDARDS = 3  # one alone may just be suppressed
 _MOST_FAILED = 0.1  # more are a kind of sample
 _ENOUGH_FEATURES = 300
 _FEWEST_ROWS, _MOST_ROWS = 20, 5000  # in which duplicates are sought
@@ -36,11 +35,12 @@ def without_failed(data: Dataset, run: Run) -> tuple[Dataset, Run]:
     found, samples, pools = np.zeros(len(run.x), dtype=bool), run.being(STUDY), run.being(POOL)
     if run.x.shape[1] >= FEW_FEATURES:
         found[samples] = _failed(run.x if samples.all() else run.x[samples], _FOLD)
-        found[samples] &= ~_is_group(data.samples.loc[run.table.index[samples]], found[samples])
         found[pools] = _failed(run.x[pools], _FOLD_OF_CONTROLS) if pools.any() else False
-    if run.standards.size:
+    if run.standards.shape[1] >= _FEWEST_STANDARDS:
         spiked = samples | pools
         found[spiked] |= _failed(run.standards.to_numpy()[spiked], _FOLD_OF_CONTROLS)
+    if found.any():
+        found[samples] &= ~_is_group(data.samples.loc[run.table.index[samples]], found[samples])
     if not found.any():
         return data, run
     ids, keep = run.table.index, option("preprocess.keep_failed", True)
@@ -59,12 +59,11 @@ def without_failed(data: Dataset, run: Run) -> tuple[Dataset, Run]:
 
 
 def _is_group(labels: pd.DataFrame, found: Bools) -> Bools:
-    """Where most samples of a kind are low, such as a poorer tissue, none of them has failed."""
+    """Where a third of a group or batch is low, as a poorer tissue is, none of it has failed."""
     spared, marks = np.zeros_like(found), pd.Series(found, labels.index)
-    for name in labels if found.any() else ():
-        if not re.fullmatch(BATCH, words(name)):
-            kinds = marks.groupby(labels[name])
-            spared |= ((kinds.transform("sum") >= 3) & (kinds.transform("mean") > 0.3)).to_numpy()
+    for name in labels:
+        kinds = marks.groupby(labels[name])
+        spared |= ((kinds.transform("sum") >= 3) & (kinds.transform("mean") > 0.3)).to_numpy()
     return spared
 
 
@@ -126,4 +125,6 @@ def _twins(x: Floats) -> Ints:
     dimensions = np.log(2) / max(np.median(np.log((near[:, -1] + 1e-9) / (company + 1e-9))), 1e-9)
     share = min(_CLOSER, (0.001 / n / _COMPANY) ** (1 / dimensions))
     close = distances < share * np.minimum(company[:, None], company)
-    return np.asarray(csgraph.connected_components(coo_array(close), directed=False)[1])
+    labels = csgraph.connected_components(coo_array(close), directed=False)[1]
+    is_crowd = np.bincount(labels)[labels] >= _COMPANY
+    return np.asarray(pd.factorize(np.where(is_crowd, -1 - np.arange(n), labels))[0])

@@ -11,7 +11,7 @@ from nia.core.notes import Note
 from nia.preprocess.controls import STUDY
 from nia.preprocess.roles import used
 from nia.preprocess.run.correction import Correction
-from nia.preprocess.run.injections import BLANK, MEDIUM, POOL, Run
+from nia.preprocess.run.injections import BLANK, COVERED, MEDIUM, POOL, Run
 from nia.preprocess.run.limits import variation
 from nia.stats.moments import first_components
 from nia.stats.pools import TRUSTED_POOLS
@@ -86,6 +86,15 @@ def notes(run: Run, done: Correction, is_levelled: bool, materials: pd.DataFrame
         parts = ", ".join(f"{n:,} {kind}{'s' if n > 1 else ''}" for kind, n in counts.items())
         batches = f" in {count} analytical batches" if count > 1 else ""
         yield Note(method=f"The run comprised {len(run.table):,} injections{batches}: {parts}.")
+    if done.source and not pools:
+        yield Note(
+            "Without pools, whatever follows the run order is taken for drift, unless a sample "
+            "column or the ids name it. If groups were injected in turn, add their column.",
+            warning=bool(done.steps),
+        )
+    if pools >= TRUSTED_POOLS and (run.order or count > 1) and run.covered < COVERED:
+        text = f"Only {run.covered:.0%} of the samples have a pool near them in their batch"
+        yield Note(f"{text}, so the pools' CVs say little of the rest.", warning=True)
     if done.steps:
         yield Note(
             f"The run seems to jump at {done.steps} place(s) that no column names, as between "

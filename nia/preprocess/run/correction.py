@@ -1,6 +1,5 @@
 """From the run's logs to corrected ones, with the study's groups spared."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -9,17 +8,14 @@ import numpy as np
 import pandas as pd
 
 from nia.core.arrays import Bools, Floats, Ints
-from nia.core.dataset import Dataset
-from nia.core.labels import MOST_LEVELS, categories, indicators, units
 from nia.knowledge.standards import namesakes
 from nia.preprocess.controls import STUDY
-from nia.preprocess.roles import BATCH, FAMILY, GROUP, REPLICATE, SUBJECT, follows, headed, words
 from nia.preprocess.run import standards
+from nia.preprocess.run.biology import Biology
 from nia.preprocess.run.course import Course
 from nia.preprocess.run.drift import drift
-from nia.preprocess.run.injections import POOL, Run
+from nia.preprocess.run.injections import COVERED, POOL, Run
 from nia.preprocess.run.limits import variation
-from nia.preprocess.stems import stems
 from nia.stats.adjusting import unexplained
 from nia.stats.pools import TRUSTED_POOLS
 from nia.stats.ranks import median
@@ -28,51 +24,8 @@ from nia.stats.subsampling import some_of
 
 _FEWEST_SAMPLES = 20  # to show a drift without pools
 _FOR_A_LEVEL, _ENOUGH_FEATURES = 30, 1000  # features
+_TECHNICAL = 0.15  # of the variance of the samples' levels, which the pools must show
 _STEADIER = 0.95  # of the pools' median CV, for their level to be removed
-_OF_THE_BENCH = re.compile(
-    rf"{BATCH}|.*\b(?:well|tray|vial|position|rack|column|row|box|order)\b.*"
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Biology:
-    """What is known of the study's samples, which stand in the order of the run."""
-
-    columns: Floats  # of groups, traits and covariates
-    groups: Bools  # groups x samples, with all samples first
-    is_in_order: bool  # so that a sample's neighbours tell of its biology, and not only of drift
-
-    @classmethod
-    def of(cls, data: Dataset, stated: Sequence[str], run: Run) -> Self:
-        n, of_run = len(data.values), {run.order, *run.batches, *data.design.names("ignored")}
-        asked = [*data.design.names("compared", "trait"), *stated]
-        asked = [name for name in asked if name not in of_run]
-        others = [
-            n for n in data.samples if n not in of_run and not _OF_THE_BENCH.fullmatch(words(n))
-        ]
-        named = dict.fromkeys([*asked, *headed(data, GROUP, list(map(str, of_run)))])
-        few = [name for name in others if 1 < data.samples[name].nunique() <= min(5, n / 6)]
-        columns, groups = [np.empty((n, 0))], [np.ones((1, n), dtype=bool)]
-        for name in dict.fromkeys([*named, *few[:5]]):
-            cells = data.samples[name]
-            if 1 < cells.nunique() <= min(MOST_LEVELS, n / 3):
-                columns.append(indicators(cells))
-                members = pd.get_dummies(categories(cells)).to_numpy().T
-                groups += [members[members.sum(axis=1) >= 3]] if name in named else []
-            elif cells.dtype.kind in "fiu":
-                columns.append(cells.astype(float).fillna(cells.mean()).to_numpy()[:, None])
-        design, found = np.hstack(columns), stems(data.values.index)
-        kin = [data.samples[n] for n in headed(data, f"{SUBJECT}|{FAMILY}|{REPLICATE}|{GROUP}")]
-        kin += [*(data.samples[name] for name in asked), *([found[0]] if found else [])]
-        is_in_order = follows(np.arange(n, dtype=float), design) or any(map(_is_blocked, kin))
-        return cls(design, np.vstack(groups), is_in_order)
-
-
-def _is_blocked(labels: pd.Series) -> bool:
-    """Whether neighbours share a label far more often than by chance."""
-    codes = units(labels)
-    chance = ((np.bincount(codes) / len(codes)) ** 2).sum()
-    return bool((np.diff(codes) == 0).mean() - chance > 0.4 * (1 - chance) > 0.05)
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +46,7 @@ class Correction:
         has_pools = pools.sum() >= TRUSTED_POOLS and np.ptp(run.table[["batch", "time"]], 0).any()
         has_samples = bool(run.order or (has_pools and not run.table["time"].any()))
         has_samples &= samples.sum() >= _FEWEST_SAMPLES and not biology.is_in_order
+        has_pools &= has_samples or run.covered >= COVERED  # or they would only seem to correct
         if has_pools or has_samples:
             found = cls._smoothed(run, x, biology, pools & has_pools, has_samples)
         x, spiked = found.x[:, :p], found.x[:, p:]
@@ -126,6 +80,7 @@ class Correction:
             effects[1, samples] = np.linalg.pinv(unexplained(known, biology.columns), 1e-8).T
         batches = batches + np.searchsorted(steps, np.arange(len(x)), side="right")
         smoother = Smoother.of(run.table["time"].to_numpy(float), batches, pools, uses_samples)
+        smoother = smoother if run.covered >= COVERED else replace(smoother, say=0.5)
         kinds = [rows for rows in (pools, samples) if rows.any()]
         # Where groups follow the order, even a drift too slight to be sure of would part them.
         taken = drift(x, smoother, kinds, effects, always=biology.is_in_order)
@@ -145,7 +100,8 @@ def injected(x: Floats, run: Run, biology: Biology) -> Floats | None:
         level[rows, 0] = np.nan_to_num(median(x[rows] - median(x[rows], axis=0), axis=1))
     level[samples] = unexplained(biology.columns, level[samples])
     before, after = (np.nanmedian(variation(one[pools])) for one in (x, x - level))
-    return level if after < _STEADIER * before else None
+    is_technical = level[pools].var() > _TECHNICAL * level[samples].var()
+    return level if is_technical and after < _STEADIER * before else None
 
 
 def _materials(run: Run) -> Iterator[Ints]:

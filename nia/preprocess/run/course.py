@@ -24,15 +24,17 @@ class Course:
     steps: Ints  # the first row after each
 
     @classmethod
-    def of(cls, x: Floats, known: Floats, warily: bool = False) -> Self:
+    def of(cls, x: Floats, known: Floats, warily: bool = False, repeats: float = 1) -> Self:
         """By stepwise selection, beside the `known` columns. The rows are in the run's order.
 
         Where those follow the order, any trend that is left out biases their effects. `warily` then
-        adds the trends for which there is only a hint.
+        adds the trends for which there is only a hint. Each sample or subject fills `repeats` rows.
         """
         z = x[:, some_of(x.shape[1], _ENOUGH_FEATURES)]
         z = z - median(z, axis=0)
-        search = _Search(unexplained(known, np.nan_to_num(z / robust_spread(z)).clip(-4, 4)), known)
+        search = _Search(
+            unexplained(known, np.nan_to_num(z / robust_spread(z)).clip(-4, 4)), known, repeats
+        )
         # A steep trend passes for steps, and steps for a trend, so each gets to go first.
         starts = list[int](), search.grown([], _DEGREES)
         chosen = min((search.pruned(search.grown(terms)) for terms in starts), key=search.cost)
@@ -45,11 +47,12 @@ class Course:
 class _Search:
     """A term is a number: first the degrees of a polynomial, then the places of a step."""
 
-    def __init__(self, z: Floats, known: Floats) -> None:
+    def __init__(self, z: Floats, known: Floats, repeats: float) -> None:
         self.z, self.known, n = z, known, len(z)
         self.curves = trends(np.arange(n, dtype=float), _DEGREES)
         self.starts = np.arange(_SHORTEST, n - _SHORTEST + 1)
-        self.least = _beyond_chance(z, len(self.starts) + _DEGREES)
+        self.least = repeats * _beyond_chance(z, len(self.starts) + _DEGREES)
+        self.most = min(_MOST_TERMS, (n / repeats - known.shape[1]) // 6)
 
     def steps(self, terms: list[int]) -> Ints:
         return self.starts[[k - _DEGREES for k in terms if k >= _DEGREES]]
@@ -71,8 +74,7 @@ class _Search:
         return np.asarray((along**2).mean(axis=1) / np.where(free > 0.5, free, np.inf))
 
     def grown(self, terms: list[int], among: int | None = None) -> list[int]:
-        most = min(_MOST_TERMS, (len(self.z) - self.known.shape[1]) // 6)
-        while len(terms) < most and (gains := self.gains(terms)[:among]).max() >= self.least:
+        while len(terms) < self.most and (gains := self.gains(terms)[:among]).max() >= self.least:
             terms = [*terms, int(gains.argmax())]
         return terms
 

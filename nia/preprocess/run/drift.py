@@ -36,6 +36,11 @@ def drift(
 def _fitted(y: Floats, smoother: Smoother, kinds: list[Bools]) -> tuple[Floats, Floats]:
     """Twice, as the first fit shows how noisy each kind is, and which cells are outliers."""
     noise = [robust_spread(np.diff(y[rows], axis=0)) / np.sqrt(2) for rows in kinds]
+    # The variance beyond that from one injection to the next, in whichever kind shows more.
+    size = np.max(
+        [robust_spread(y[rows]) ** 2 - own**2 for rows, own in zip(kinds, noise, strict=True)],
+        axis=0,
+    )
     far = y / (1.5 * np.maximum(robust_spread(y), robust_spread(y[kinds[0]])))
     for is_last in (False, True):
         spread = np.ones_like(y)
@@ -44,9 +49,8 @@ def _fitted(y: Floats, smoother: Smoother, kinds: list[Bools]) -> tuple[Floats, 
             spread[rows] = np.maximum(own, 0.03 * noise[-1] + 1e-3)
         weights = np.nan_to_num(1 / (spread**2 * np.maximum(far**2 / 4, 1)))
         least = spread[kinds[0].argmax()] ** 2
-        size = np.maximum(robust_spread(y[kinds[0]]) ** 2 - least / 2, least / 10)
         given = (np.ascontiguousarray(cells.T) for cells in (np.nan_to_num(y), weights))
-        fit, gains = smoother.predicted(next(given), next(given), size)
+        fit, gains = smoother.predicted(next(given), next(given), size.clip(0) + least / 2)
         if not is_last:
             rest, noise = y - fit.T, []
             for rows in kinds:

@@ -11,16 +11,18 @@ import pandas as pd
 from nia.core.arrays import Bools, Floats, Ints
 from nia.core.dataset import JOIN, Dataset
 from nia.core.errors import require
-from nia.core.labels import categories
+from nia.core.labels import categories, units
 from nia.core.messages import option
 from nia.knowledge.standards import standards
-from nia.preprocess.controls import STUDY, materials, sample_kinds
+from nia.preprocess.controls import STUDY, materials, sample_kinds, series
 from nia.preprocess.edits import view
 from nia.preprocess.roles import BATCH, ORDER, PROCESSED, headed, words
+from nia.stats.subsampling import some_of
 
 POOL, BLANK, MEDIUM = "pool", "blank", "medium blank"
-FEWEST_POOLS = 3
+FEWEST_POOLS, COVERED = 3, 0.9
 _UNLIKE_POOLS = re.compile(r"\b(?:dil|dqc|cond|equil|eqc|msms|sst|system)|qcdil")
+_OF_A_BATCH = re.compile(r"\b(?:b|batch|p|plate|d|day|run|seq) \d|\d{6}")
 _DISTINCT = 0.8  # the share of a run's injections that must have a place of their own
 
 
@@ -33,6 +35,7 @@ class Run:
     table: pd.DataFrame  # by id: kind, material, batch (a code) and time
     order: str | None  # the column of the run order
     batches: tuple[str, ...]  # the columns that its batches come from
+    is_log2: bool  # as raw values became, and as logs of 12 or more will be
 
     @classmethod
     def of(
@@ -46,7 +49,7 @@ class Run:
         has_controls: bool,
     ) -> Self:
         """`whole` is the table as read, and `study` the logs of its samples and analytes."""
-        whole = whole if has_controls else study
+        is_raw, whole = whole.scale == "raw", whole if has_controls else study
         kinds = pd.Series(STUDY, whole.values.index)
         if len(whole.values) > len(study.values):
             kinds = sample_kinds(whole, controls)
@@ -56,10 +59,10 @@ class Run:
         table = pd.DataFrame({"kind": kinds, "material": kinds})
         x = view(study)
         if not is_study.all():
-            table = _with_pools(table, whole.take(~is_study))
             x = np.empty((len(kinds), len(study.names)))
             x[is_study] = view(study)
             x[~is_study] = _logs(whole.take(~is_study), _as_read(study.names, whole)).to_numpy()
+            table = _with_pools(table, whole.take(~is_study), x[~is_study])
         spared = [*ignore, *whole.design.names("compared", "trait")]
         columns = processed(whole, batch, ignore)
         order, times, batches = _sequence(whole, order, columns, spared)
@@ -72,10 +75,25 @@ class Run:
         aside = replace(whole, values=whole.values.drop(columns=list(study.names), errors="ignore"))
         spiked = whole.values.columns[standards(whole)] if aside.names else ()
         known = _logs(aside, [name for name in spiked if name in aside.values]).iloc[rows]
-        return cls(x if (np.diff(rows) > 0).all() else x[rows], known, table, order, batches)
+        is_log2 = is_raw or np.nanmedian(x[some_of(len(x), 50)]) >= 12
+        x = x if (np.diff(rows) > 0).all() else x[rows]
+        return cls(x, known, table, order, batches, bool(is_log2))
 
     def being(self, kind: str) -> Bools:
         return np.asarray(self.table["kind"] == kind)
+
+    @property
+    def covered(self) -> float:
+        """The share of the samples that have a pool in their batch, within a sixth of the run."""
+        pools, samples = np.flatnonzero(self.being(POOL)), np.flatnonzero(self.being(STUDY))
+        if not len(pools):
+            return 0.0
+        after, batch = np.searchsorted(pools, samples), self.table["batch"].to_numpy()
+        near = pools[np.clip([after - 1, after], 0, len(pools) - 1)]
+        reach = len(batch) / 6 if self.table["time"].any() else np.inf
+        return float(
+            ((batch[near] == batch[samples]) & (abs(near - samples) <= reach)).any(axis=0).mean()
+        )
 
     def take(self, rows: Bools) -> Self:
         own = self.standards[rows], self.table[rows]
@@ -94,10 +112,14 @@ def processed(data: Dataset, stated: str | None, ignore: Sequence[str]) -> list[
     ]
 
 
-def _with_pools(table: pd.DataFrame, controls: Dataset) -> pd.DataFrame:
+def _with_pools(table: pd.DataFrame, controls: Dataset, x: Floats) -> pd.DataFrame:
     """One material serves as the pool. Any other is left to check the correction."""
     kinds = table["kind"][controls.values.index]
     labels = materials(controls, kinds)
+    finer = labels + " " + series(controls.values.index)
+    for label, rows in labels.groupby(labels).indices.items():
+        if _are_materials(finer.iloc[rows], controls.take(rows), x[rows]):
+            labels = labels.mask(labels == label, finer)
     sizes = labels[~labels.str.contains(_UNLIKE_POOLS)].value_counts().sort_index()
     table = table.assign(material=labels.reindex(table.index).fillna(STUDY))
     table["kind"] = table["kind"].replace(POOL, "QC sample")
@@ -108,6 +130,22 @@ def _with_pools(table: pd.DataFrame, controls: Dataset) -> pd.DataFrame:
         if len(own):
             return table.assign(kind=table["kind"].mask(table["material"] == own.idxmax(), POOL))
     return table
+
+
+def _are_materials(labels: pd.Series, controls: Dataset, x: Floats) -> bool:
+    """Whether series such as QC_C_1 and QC_P_1 differ far more than their members do.
+
+    So do the pools of two batches, but those follow one another.
+    """
+    codes = units(labels)
+    if not 1 <= codes.max() < len(codes) / 2 or labels.str.contains(_OF_A_BATCH).any():
+        return False
+    for name in headed(controls, BATCH):
+        if (pd.Series(codes).groupby(units(controls.samples[name])).nunique() == 1).all():
+            return False
+    table = pd.DataFrame(x[:, some_of(x.shape[1], 300)])
+    within = table.groupby(codes).var().mean()
+    return bool((within / table.var()).median() < 0.3)
 
 
 def _as_read(names: Sequence[str], whole: Dataset) -> list[str]:

@@ -23,9 +23,13 @@ USUAL = {"max_cv": 0.3, "max_d_ratio": 0.5, "min_detection": 0.7, "min_blank_rat
 # The D-ratio at which four fifths of the variance are technical. A better feature still tells its
 # neighbours apart, which would be joined if it were dropped.
 _MOSTLY_NOISE = 0.9
-_LEAST_LEFT = 0.2  # of the features, for the usual limits to be believed
+_BASE = Note(
+    "CVs and ratios to blanks take these logs to be in base 2. In another base they are too small, "
+    "so no feature is dropped for its blanks unasked.",
+    warning=True,
+)
 _TOO_MANY = Note(
-    "Nearly all features fail the usual limits of quality, so none was dropped unasked. Check that "
+    "Most features fail a usual limit of quality, so it dropped none unasked. Check that "
     f"the pools and blanks are what they seem; {option('preprocess.controls')} names them.",
     warning=True,
 )
@@ -82,19 +86,19 @@ class Limits:
         require(not 5 <= (self.max_cv or 0) <= 100, "max_cv is a share, such as 0.3 for 30%.")
 
     def applied(
-        self, data: Dataset, table: pd.DataFrame, pools: int
+        self, data: Dataset, table: pd.DataFrame, pools: int, is_log2: bool
     ) -> tuple[Dataset, pd.DataFrame]:
         """The data without the features that go, and all figures with `fails` and `dropped`."""
-        verdicts = list(self._verdicts(table, pools))
-        if (~np.any([drops for *_, drops in verdicts], axis=0)).sum() < max(
-            _LEAST_LEFT * len(table), 2
-        ):
-            if any(drops.any() and vars(self)[name] is None for name, *_, drops in verdicts):
-                data = data.noting(_TOO_MANY)
-            verdicts = [
-                (name, words, fails, drops & (vars(self)[name] is not None))
-                for name, words, fails, drops in verdicts
-            ]
+        verdicts = []
+        for name, words, fails, drops in self._verdicts(table, pools):
+            is_blank, is_unasked = name == "min_blank_ratio", vars(self)[name] is None
+            if is_unasked and is_blank and not is_log2:
+                drops = np.zeros_like(drops)
+            elif is_unasked and (~drops).sum() < max((0.2 if is_blank else 0.5) * len(drops), 2):
+                data, drops = data.noting(_TOO_MANY), np.zeros_like(drops)
+            verdicts.append((name, words, fails, drops))
+        if not is_log2 and table.shape[1] > 1:
+            data = data.noting(_BASE)
         faults = np.array([np.where(fails, words, "") for _, words, fails, _ in verdicts]).T
         fails = pd.Series(["; ".join(filter(None, own)) for own in faults], table.index, "str")
         table = table.drop(columns="detection").assign(fails=fails.where(fails != ""))
