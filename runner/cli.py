@@ -28,6 +28,7 @@ examples:
 
 commands:
   nia inspect FILE [--write YAML]    how a table is read: its rows, columns, design and scale
+  nia atlas FOLDER --write FILE      make an atlas of your own cohorts
   nia list [GROUP]                   the options of each config group
   nia ui [DIR] [tracking.uri=...]    open a run or sweep in MLflow; the latest by default
   nia sync [DIR] [tracking.uri=...]  log result folders to MLflow again
@@ -36,7 +37,7 @@ commands:
 # Our own loops share the cores, and one BLAS thread gives the same bits on any number of them.
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "BLIS")
 _INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
-_COMMANDS = ("inspect", "list", "report", "sync", "ui")
+_COMMANDS = ("atlas", "inspect", "list", "report", "sync", "ui")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -76,7 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     add("-sc", "--shell-completion", action="store_true", help='eval "$(nia -sc install=bash)"')
     add("--hydra-help", action="store_true", help="Hydra's own groups and flags")
     add("--port", type=int, help="the port for nia ui (default: 5000, or any free one)")
-    add("--write", type=Path, metavar="YAML", help="for nia inspect: a dataset config to write")
+    add("--write", type=Path, metavar="FILE", help="what nia inspect or nia atlas is to write")
     add("--version", action="store_true", help="print the version, and stop")
     return parser
 
@@ -140,6 +141,8 @@ def _dispatch(options: argparse.Namespace, display: "Display") -> int:
             from runner import inspection
 
             return inspection.run(words, options.write, display)
+        case ["atlas", *paths]:
+            return _atlas(paths, options.write, display)
         case ["list", *groups]:
             return _list(groups, folders, display)
         case ["report", *paths]:
@@ -199,9 +202,29 @@ def _for_hydra(options: argparse.Namespace) -> list[str]:
     )
     require(options.cfg or options.help or not options.resolve, "--resolve goes with --cfg.")
     require(options.cfg or not options.package, "--package goes with --cfg.")
-    require(options.write is None, "--write goes with nia inspect.")
+    require(options.write is None, "--write goes with nia inspect and nia atlas.")
     require(options.port is None, "--port goes with nia ui.")
     return flags + (["--resolve"] if flags and options.resolve else [])
+
+
+def _atlas(words: list[str], target: Path | None, display: "Display") -> int:
+    from nia.analysis import build_atlas
+    from runner.results.record import atomic
+
+    paths = [Path(word).expanduser() for word in words if not word.startswith("about=")]
+    about = next((word.removeprefix("about=") for word in words if word.startswith("about=")), None)
+    if not paths or target is None:
+        raise InputError(
+            "Name the cohorts and the file: nia atlas FOLDER [about=CSV] --write FILE."
+        )
+    require(not target.exists(), f"{target} exists, and is never overwritten. Choose another name.")
+    atlas = build_atlas(list(paths), about)
+    with atomic(target) as partial:
+        atlas.save(partial)
+    rows = [[m.name, m.material, m.n, len(m.keys), len(m.edges)] for m in atlas.members]
+    display.table(["cohort", "material", "samples", "features", "edges"], rows, labels=2)
+    display.say(f"To use it, add dataset.atlas={target}")
+    return 0
 
 
 def _list(groups: list[str], folders: list[Path], display: "Display") -> int:

@@ -69,7 +69,7 @@ def nia(tmp_path, monkeypatch, capsys):
 
     def run(*arguments, code=0):
         arguments = [str(argument) for argument in arguments]
-        if arguments[0] not in ("inspect", "list", "report", "sync", "ui"):
+        if arguments[0] not in ("atlas", "inspect", "list", "report", "sync", "ui"):
             quiet = ["tracking.uri=null", "hydra.launcher.n_jobs=1"]
             given = {argument.split("=")[0] for argument in arguments}
             given |= {"hydra.launcher.n_jobs"} if "hydra/launcher" in given else set()

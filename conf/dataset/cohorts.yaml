@@ -13,3 +13,5 @@ dataset:
   subject: null  # the column that says which rows come from one subject
   scale: ${default:}  # raw, log, standardised
   organism: ${default:}  # any other than human turns the built-in reactions and pathways off
+  atlas: null  # a file from `nia atlas`, in place of the public cohorts
+  atlas_without: []  # cohorts of the atlas that share people with these samples

@@ -11,3 +11,5 @@ dataset:
   sample_columns: []  # numbers that describe samples
   subject: null  # resampling keeps the rows of a subject together
   organism: ${default:}  # any other than human turns the built-in reactions and pathways off
+  atlas: null  # a file from `nia atlas`, in place of the public cohorts
+  atlas_without: []  # cohorts of the atlas that share people with these samples

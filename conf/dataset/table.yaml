@@ -36,3 +36,5 @@ dataset:
   missing: []  # further marks of a missing value
   kind: ${default:}  # compound, protein, gene, taxon
   organism: ${default:}  # any other than human turns the built-in reactions and pathways off
+  atlas: null  # a file from `nia atlas`, in place of the public cohorts
+  atlas_without: []  # cohorts of the atlas that share people with these samples

@@ -159,9 +159,28 @@ figures:
     title: The best edges
     caption: All are in edges.csv and network.graphml.
     table: edges
-    show: [source, target, score, weight, q, stability, in_prior, in_reference, caution, explanation, detail, enzyme]
+    show: [source, target, score, weight, q, stability, in_prior, in_reference, caution, seen_before, explanation, detail, enzyme]
     scope: run
     order: 50
+    optional: true
+  new_edges:
+    kind: table
+    title: Strong edges that other cohorts lack
+    caption: Three or more have measured both ends, and none has the edge. All are in new_edges.csv.
+    table: new_edges
+    show: [source, target, weight, q, seen_before, caution, explanation]
+    scope: run
+    order: 15
+    optional: true
+  missing_edges:
+    kind: table
+    title: Usual edges that this table lacks
+    caption: Their correlation here lies three standard errors below their usual weight. All are in missing_edges.csv.
+    table: missing_edges
+    show: [source, target, r, atlas_weight, seen_before, atlas_materials]
+    names: {r: Correlation here, atlas_weight: Usual weight, atlas_materials: By material}
+    scope: run
+    order: 16
     optional: true
   hubs:
     kind: table

@@ -24,6 +24,26 @@ figures:
     marks: [{table: plan, y: target, label: target}]
     order: 20
     optional: true
+  expected:
+    kind: line
+    title: The share of known edges to expect
+    table: curve
+    x: n_samples
+    x_scale: log
+    y: recall
+    marks: [{table: plan, y: target, label: target}]
+    order: 20
+    optional: true
+  known_edges:
+    kind: table
+    title: The strongest known edges
+    caption: All are in known_edges.csv.
+    table: known_edges
+    show: [source, target, seen_before, atlas_weight, n_for_80_percent]
+    names: {n_for_80_percent: Samples for an 80% chance}
+    scope: run
+    order: 40
+    optional: true
   sizes:
     kind: table
     title: Each size

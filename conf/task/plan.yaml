@@ -9,4 +9,5 @@ task:
   metric: null  # stability, aupr, auroc, mcc, f1, precision, recall; null is aupr given a reference
   target: ${default:}
   sizes: []  # by default 5, 7, 10, 15, 20, 30, 50, ... as far as the data allow
+  material: null  # with dataset=compounds: blood, urine, stool, tissue or cells
   repetitions: ${default:}

@@ -1,5 +1,6 @@
 """The tasks. Each is a function for Python, and a class of its options that YAML names."""
 
+from nia.analysis.atlas import build_atlas
 from nia.analysis.benchmarking import Benchmark, benchmark
 from nia.analysis.clean import Clean, clean_run
 from nia.analysis.compare import Compare, compare_groups
@@ -28,6 +29,7 @@ __all__ = [
     "Validity",
     "analyse_pathways",
     "benchmark",
+    "build_atlas",
     "check_robustness",
     "check_validity",
     "clean_run",

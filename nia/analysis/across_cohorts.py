@@ -12,6 +12,7 @@ from nia.core.messages import option
 from nia.core.network import Network
 from nia.core.seeds import stream
 from nia.data.cohorts import Cohorts, about_table, name_of, notes_of, split
+from nia.knowledge.atlas.store import atlas_at
 from nia.knowledge.recognise import recognise
 from nia.metrics import pairwise
 from nia.prior import from_file
@@ -45,13 +46,18 @@ class AcrossCohorts(Task):
         common = common_names({c: recognise(part, by_name) for c, part in parts.items()})
         features = pd.concat(part.features.rename(common[c]) for c, part in parts.items())
         features = features.groupby(level=0, sort=False).first()
+        first = next(iter(cohorts.values()))
+        members = () if simulated else atlas_at(first.atlas).members
         together = Dataset(
             pd.DataFrame(columns=features.index, dtype=float),
             name=name,
             features=features,
             simulated=simulated,
-            network=next(iter(cohorts.values())).network,
+            network=first.network,
             notes=(*notes, *notes_of(parts)),
+            organism=first.organism,
+            atlas=first.atlas,
+            atlas_without=(*first.atlas_without, *(m.name for m in members if m.name in cohorts)),
         )
         return together, {c: Cohort(part, common[c]) for c, part in parts.items()}
 

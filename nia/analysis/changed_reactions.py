@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -28,7 +29,7 @@ _Z_SCORES = Note(
 
 def changed_reactions(study: Study, groups: Groups, directed: bool, rare: bool = False) -> Result:
     """`rare` says that the groups are rare diagnoses, in which a block is to be expected."""
-    known, model = study.known, study.data.network
+    known, model, groups = study.known, study.data.network, groups.for_levels()
     if known and model and known.same_as(model):
         known, directed = model, True
     z_scores = are_z_scores(groups)
@@ -48,6 +49,8 @@ def changed_reactions(study: Study, groups: Groups, directed: bool, rare: bool =
     enzymes = pd.DataFrame(columns=["group", "enzyme", "stands_out"])
     if pairs:
         enzymes = enzyme_ranking(tempered_shifts(groups), candidates.identities, pairs)
+    if len(enzymes) and not rare:  # groups of some size can also show that it is no chance
+        enzymes["stands_out"] &= [_is_significant(row, table) for row in enzymes.itertuples()]
     named = enzymes[enzymes["stands_out"].astype(bool)]
     changed = int((table["q"] <= LEVEL).sum())
     text = f"No ratio along an edge shifts significantly (q ≤ {LEVEL})."
@@ -107,6 +110,12 @@ def screened(study: Study, groups: Groups, directed: bool) -> Result:
     )
 
 
+def _is_significant(enzyme: Any, ratios: pd.DataFrame) -> bool:
+    passing = ratios[(ratios["group"] == enzyme.group) & (ratios["q"] <= LEVEL)]
+    moved = f"{enzyme.raised}; {enzyme.lowered}".split("; ")
+    return bool(passing[["source", "target"]].isin(moved).any(axis=None))
+
+
 def _led_by(
     table: pd.DataFrame, enzymes: pd.DataFrame, pairs: Mapping[str, set[Pair]]
 ) -> pd.DataFrame:
@@ -139,8 +148,8 @@ def _standing_out(named: pd.DataFrame, groups: Groups) -> str:
     best = named.sort_values("score", ascending=False).iloc[0]
     moved = ". ".join(f"{way.title()}: {best[way]}" for way in ("raised", "lowered") if best[way])
     text = (
-        f"The likeliest change is in {best['enzyme']}, which stands out in {best['group']} "
-        f"against {groups.names[0]}. {moved}."
+        f"The likeliest change is in {best['enzyme']}, which stands out among the human "
+        f"enzymes in {best['group']} against {groups.names[0]}. {moved}."
     )
     count = f" An enzyme stands out in {len(named)} of {len(groups.names) - 1} groups."
     return text + (count if len(groups.names) > 2 else "")

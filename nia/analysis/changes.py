@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.analysis.explanations import between_tables
+from nia.analysis.explanations import between_tables, explained
 from nia.analysis.interpret import MODULES, identities_of
 from nia.analysis.network_tables import DENSE, identified
 from nia.analysis.result import Result
@@ -19,6 +19,7 @@ from nia.core.notes import Note
 from nia.data.impersonal import publishable
 from nia.findings.linkage import module_numbers
 from nia.findings.modules import Modules
+from nia.findings.novelty import with_atlas
 from nia.findings.overview import sample_table
 from nia.findings.sets import set_notes
 from nia.findings.terms import terms_of
@@ -59,7 +60,7 @@ class Changes:
         identities = identities_of(study.data)
         terms = terms_of(study.data, identities)
         modules = Modules.of(pooled, numbers, adjacency, terms, study.seed)
-        modules = modules.untested() if study.method.uses_chemistry else modules
+        modules = modules.untested() if study.method.uses_identities else modules
         return cls(study, groups, modules, identities)
 
     def added_to(self, result: Result, test: Rewiring, column: str) -> Result:
@@ -88,6 +89,10 @@ class Changes:
         tables["module_enrichment"] = modules.enrichment
         if "edges" in tables:
             tables["edges"] = with_tests(tables["edges"], groups, test, self.study.method.signed)
+            tables["edges"] = explained(tables["edges"], self.study, self.identities)["edges"]
+            if (overlay := groups.samples.overlay()).members:
+                for name in "edges", "edge_changes":
+                    tables[name] = with_atlas(tables[name], groups.samples, overlay)
             tables |= between_tables(tables["edges"], data)
         private = {"samples": sample_table(data, levels, modules, column)}
         notes = [*result.notes, MODULES, _METHOD, *set_notes(others)]

@@ -30,7 +30,15 @@ from nia.infer import Method
 from nia.infer.method import Wrapper, as_method
 from nia.preprocess import Auto
 from nia.preprocess.presets import Preset
-from nia.prior import from_annotation, from_file, from_human_gem, from_igg, from_model, from_names
+from nia.prior import (
+    from_annotation,
+    from_atlas,
+    from_file,
+    from_human_gem,
+    from_igg,
+    from_model,
+    from_names,
+)
 from nia.prior.derived import Loader
 from nia.prior.match import match
 from nia.simulate.measurement import Measurement
@@ -45,6 +53,7 @@ DEFAULT_METHOD = "direct"
 _RULES: dict[str, Loader | None] = {  # the known networks that need no file
     "none": None,
     "auto": from_names,
+    "atlas": from_atlas,
     "human_gem": from_human_gem,
     "model": from_model,
     "igg": from_igg,

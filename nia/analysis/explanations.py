@@ -28,7 +28,7 @@ def explained(
     pairs = pd.concat([edges[["source", "target"]], _rewired(edges, study)], ignore_index=True)
     found = explain(pairs, identities, steps, annotated_pathways(study.data.features))
     tables = {"edges": edges.join(found[: len(edges)].set_axis(edges.index))}
-    if not study.method.uses_chemistry:
+    if not study.method.uses_identities:
         kinds = found["explanation"]
         tables["explanations"] = _counted(kinds[: len(edges)], kinds[len(edges) :])
     return tables

@@ -97,8 +97,8 @@ class Infer(Task):
 def _circular(study: Study) -> str:
     if study.method.has_seen(study.data):
         return "it was trained on this cohort"
-    if study.method.uses_chemistry and not study.data.simulated:
-        return "chemistry alone finds many known reactions, even in shuffled data"
+    if study.method.uses_identities and not study.data.simulated:
+        return "what it knows of the compounds finds many known pairs, even in shuffled data"
     return ""
 
 

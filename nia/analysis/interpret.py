@@ -33,7 +33,7 @@ MODULES = Note(
     )
 )
 CIRCULAR = Note(
-    "The features' chemistry helped to choose these edges, so their agreement with known reactions "
+    "What the features are helped to choose these edges, so their agreement with known reactions "
     "and pathways confirms nothing, and is not tested."
 )
 
@@ -52,7 +52,7 @@ def interpreted(result: Result, study: Study, outcome: Outcome, traits: Sequence
     modules = Modules.of(samples, numbers, adjacency, terms, study.seed)
     notes = [*result.notes, *([MODULES] if numbers.any() else [])]
     association: Association | None = outcome.association
-    if study.method.uses_chemistry:
+    if study.method.uses_identities:
         modules, notes, association = modules.untested(), [*notes, CIRCULAR], None
     if has_modules:
         nodes = nodes.rename(columns={"module_label": "module_label_annotation"})

@@ -21,6 +21,10 @@ from nia.metrics.pairwise import ranking
 from nia.study import Study
 
 _SHOWN = ("n_samples", "n_features", "aupr", "aupr_chance", "auroc", "early_precision", "n_edges")
+_FLATTERED = (
+    "This NIA knows the compounds, and would beat chance even on shuffled data. "
+    f"{option('measurement.shuffle', True)} gives that baseline."
+)
 _AT_CUTOFF = ("precision", "expected_precision", "recall", "f1")
 
 
@@ -67,7 +71,11 @@ class Leaderboard(AcrossCohorts):
                 row["aupr_directed"] = _directed_aupr(outcome.association, own.data.reference_file)
             rows.append({"cohort": name} | row)
         if not rows:
-            raise NotApplicable(f"No cohort can be scored. {notes[-1].text}")
+            raise NotApplicable(
+                f"No cohort can be scored. {' '.join(note.text for note in notes[2:])}"
+            )
+        if study.method.uses_identities and not study.data.simulated:
+            notes.append(Note(_FLATTERED, warning=True))
         table = pd.DataFrame(rows).dropna(axis=1, how="all")
         means = table.drop(columns=["cohort", "n_samples", "n_features"]).mean().to_dict()
         return Result(means | {"n_cohorts": len(table)}, {"cohorts": table}, notes, None, "cohorts")

@@ -10,6 +10,7 @@ from nia.core.network import Network
 from nia.data.impersonal import publishable
 from nia.findings.cautions import cautions
 from nia.findings.linkage import module_numbers
+from nia.findings.novelty import novelty, with_atlas
 from nia.knowledge.identity import Identity, identity_table
 from nia.knowledge.recognise import recognise
 from nia.metrics import centralities
@@ -29,6 +30,9 @@ def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
     if study.data.quality and (doubts := cautions(edges, study.samples, study.data)).notna().any():
         edges["caution"] = doubts
     tables = explained(edges, study, identities)
+    if (overlay := study.samples.overlay()).members:
+        tables["edges"] = with_atlas(tables["edges"], study.samples, overlay)
+        tables |= novelty(tables["edges"], study.samples, overlay) if study.samples.n else {}
     tables |= between_tables(tables["edges"], study.data) | {
         "nodes": identified(node_table(study, outcome), identities),
         "score_distribution": pd.DataFrame(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nia.analysis.atlas_plan import SIZES, expected_recall
 from nia.analysis.choices import DEFAULT_METHOD, MethodChoice, analyse
 from nia.analysis.learning_curve import (
     Goal,
@@ -23,6 +24,7 @@ from nia.core.errors import NotApplicable, listed, require
 from nia.core.limits import check_count
 from nia.core.messages import Message, option
 from nia.core.notes import Note
+from nia.data.compounds import load_compounds
 from nia.data.table import Table
 from nia.study import Study
 
@@ -35,6 +37,7 @@ class Plan(Task):
     target: float = 0.5
     sizes: tuple[int, ...] = ()
     repetitions: int = 20
+    material: str | None = None
     cutoff = "top_k"
     brief_in_sweep = True
 
@@ -44,6 +47,14 @@ class Plan(Task):
         check_count("repetitions", self.repetitions, 2)
 
     def check(self, study: Study) -> None:
+        if not len(study.data.values):
+            require(self.metric in (None, "recall"), "Without a pilot, only recall can be planned.")
+            return
+        require(
+            self.material is None,
+            f"{option('task.material')} is for a list of compounds, "
+            f"{option('dataset', 'compounds')}.",
+        )
         goal = self._goal(study)
         if goal != "stability" and study.reference is None:
             raise NotApplicable(
@@ -64,6 +75,8 @@ class Plan(Task):
         study.check(wanted)
 
     def run(self, study: Study) -> Result:
+        if not len(study.data.values):
+            return self._without_pilot(study.data)
         goal = self._goal(study)
         sizes = sorted(set(self.sizes)) or default_sizes(study, goal)
         curve = learning_curve(study, goal, sizes, self.repetitions)
@@ -90,13 +103,7 @@ class Plan(Task):
         notes = [study.method.describe(), study.cutoff.describe(), Note(text, method=method)]
         if left_out := [size for size in sizes if size not in summary.index]:
             notes.append(Note(f"The NIA or cutoff does not apply at {listed(left_out)} samples."))
-        metrics = {
-            "n_required": needed or np.nan,
-            "reached": int(needed is not None),
-            "target": self.target,
-            "n_largest": int(largest),
-            "mean_at_largest": final,
-        }
+        metrics = self._metrics(needed, largest, final)
         finding = Message(text).on_command_line
         plan = metrics | {"metric": goal, "n_required": str(needed or "none"), "finding": finding}
         tables = {
@@ -105,6 +112,29 @@ class Plan(Task):
             "repetitions": curve.rename(columns={"value": goal}),
         }
         return Result(metrics, tables, notes, headline="curve")
+
+    def _without_pilot(self, data: Dataset) -> Result:
+        curve, edges, note = expected_recall(data, self.material, sorted(set(self.sizes)) or SIZES)
+        means = curve.set_index("n_samples")["recall"]
+        needed, largest = required_size(means, self.target), int(means.index[-1])
+        size = needed or largest
+        text = (
+            f"{'' if needed else 'Even '}{size:,} samples would find about {means[size]:.0%} of "
+            f"the {len(edges):,} known edges, at a false discovery rate of 0.05."
+        )
+        metrics = self._metrics(needed, largest, means[largest])
+        plan = metrics | {"metric": "recall", "n_required": str(needed or "none"), "finding": text}
+        tables = {"plan": pd.DataFrame([plan]), "curve": curve, "known_edges": edges}
+        return Result(metrics, tables, [Note(text), note], headline="curve")
+
+    def _metrics(self, needed: int | None, largest: int, final: float) -> dict[str, float]:
+        return {
+            "n_required": needed or np.nan,
+            "reached": int(needed is not None),
+            "target": self.target,
+            "n_largest": int(largest),
+            "mean_at_largest": final,
+        }
 
     def _goal(self, study: Study) -> Goal:
         return self.metric or ("aupr" if study.reference else "stability")
@@ -120,13 +150,14 @@ def _more(study: Study) -> str:
 
 
 def plan_study(
-    data: Table | Dataset,
+    data: Table | Dataset | list[str],
     method: MethodChoice = DEFAULT_METHOD,
     *,
     metric: Goal | None = None,
     target: float = Plan.target,
     sizes: Sequence[int] = Plan.sizes,
     repetitions: int = Plan.repetitions,
+    material: str | None = None,
     **choices: Any,
 ) -> Result:
     """Find the sample size at which a NIA reaches a target, on a pilot or on simulated data.
@@ -136,7 +167,8 @@ def plan_study(
     Parameters
     ----------
     data, method, **choices
-        As for `infer_network`, but the default cutoff is "top_k".
+        As for `infer_network`, but the default cutoff is "top_k". `data` may also be a list of
+        compounds, whose known edges in the atlas are then the aim.
     metric
         "stability", or with a reference "aupr" (then the default), "auroc", "mcc", "f1",
         "precision" or "recall".
@@ -146,6 +178,8 @@ def plan_study(
         The sample sizes to try. By default 5, 7, 10, 15, 20, 30, 50, ... as far as the data allow.
     repetitions
         Subsets of each size.
+    material
+        For a list of compounds: "blood", "urine", "stool", "tissue" or "cells".
 
     Examples
     --------
@@ -154,4 +188,6 @@ def plan_study(
     (1, [10, 100])
     """
     options = {"metric": metric, "target": target, "sizes": sizes, "repetitions": repetitions}
-    return analyse(built(Plan, options, "task"), data, method, **choices)
+    if isinstance(data, list | tuple):
+        data, choices = load_compounds(data), {"preprocess": "none", "prior": "none"} | choices
+    return analyse(built(Plan, options | {"material": material}, "task"), data, method, **choices)

@@ -17,6 +17,7 @@ from nia.core.errors import require
 from nia.core.labels import SMALLEST_GROUP, group_labels, group_names, label_text, units
 from nia.core.seeds import stream
 from nia.infer import Method, Samples
+from nia.preprocess.hidden import with_factors_left_in
 
 _ROOMY = 1e-3  # labels move only within batches, if that still allows so small a p-value
 
@@ -33,6 +34,7 @@ class Groups:
     names: tuple[str, ...]
     codes: Ints  # for each row, a position in `names`
     batches: Ints | None = None
+    data: Dataset | None = None  # of these rows
 
     @classmethod
     def of(
@@ -65,8 +67,18 @@ class Groups:
     def coded(cls, data: Dataset, names: Sequence[str], codes: Ints, batches: Ints | None) -> Self:
         """Of the rows whose code is not -1, adjusted for all that differs within the groups."""
         own = codes[codes >= 0]
-        samples = Samples.of(data.take(codes >= 0), sparing=np.eye(len(names))[own][:, 1:])
-        return cls(samples, tuple(names), own, batches)
+        data = data.take(codes >= 0)
+        samples = Samples.of(data, sparing=np.eye(len(names))[own][:, 1:])
+        return cls(samples, tuple(names), own, batches, data)
+
+    def for_levels(self) -> Self:
+        """With the hidden factors left in. They were fitted within the groups, so taking them out
+        would shrink a shift's error and not the shift.
+        """
+        if self.data is None or (data := with_factors_left_in(self.data)) is self.data:
+            return self
+        x = self.coded(data, self.names, self.codes, self.batches).samples.x
+        return replace(self, samples=replace(self.samples, x=x))
 
     @property
     def sizes(self) -> Ints:

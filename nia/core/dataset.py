@@ -80,6 +80,8 @@ class Dataset:
     reference_file: Path | None = None  # known edges that lay beside a cohort's table
     quality: Quality | None = None
     organism: str = "human"  # any other turns the built-in reactions and pathways off
+    atlas: Path | None = None  # in place of the public one
+    atlas_without: tuple[str, ...] = ()  # its cohorts that share people with these samples
 
     def __post_init__(self) -> None:
         if self.values.columns.inferred_type not in ("string", "empty"):

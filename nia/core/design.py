@@ -11,8 +11,8 @@ from nia.core.arrays import Array
 from nia.core.labels import indicators
 
 Role = Literal[
-    "subject", "replicate", "batch", "order", "group", "covariate", "factor", "drift", "compared", "trait",
-    "ignored",
+    "subject", "replicate", "batch", "order", "group", "covariate", "factor", "drift",
+    "compared", "trait", "ignored",
 ]  # fmt: skip
 Origin = Literal["option", "header", "ids", "values"]
 ADJUSTED: tuple[Role, ...] = ("batch", "group", "covariate", "factor", "drift")

@@ -78,11 +78,14 @@ def load_cohorts(
     subject: SampleColumn | None = None,
     scale: Scale | Literal["auto"] = "auto",
     organism: str = Dataset.organism,
+    atlas: Path | None = None,
+    atlas_without: tuple[str, ...] = (),
 ) -> Cohorts:
     """Read each file or folder. It is named by its stem, under which `options` has its own."""
     common = {"metadata": metadata, "annotations": annotations, "subject": subject}
+    known = {"organism": organism, "atlas": atlas, "atlas_without": atlas_without}
     return read_cohorts(
-        paths, options, sample_columns=sample_columns, scale=scale, organism=organism, **common
+        paths, options, sample_columns=sample_columns, scale=scale, **common, **known
     )
 
 

@@ -80,6 +80,8 @@ def load_joined(
     sample_columns: tuple[str, ...] = (),
     subject: SampleColumn | None = None,
     organism: str = Dataset.organism,
+    atlas: Path | None = None,
+    atlas_without: tuple[str, ...] = (),
 ) -> Dataset:
     """Read and join files. Each is named by its stem, under which `options` has its own."""
     stems = (re.sub(r"\W+", "_", Path(path).name.split(".")[0], flags=re.ASCII) for path in paths)
@@ -94,7 +96,7 @@ def load_joined(
     for name in named:
         if not any(name in data.samples for data in tables.values()):
             raise unknown("sample column", name, (c for d in tables.values() for c in d.samples))
-    return replace(join(tables), subject=subject)
+    return replace(join(tables), subject=subject, atlas=atlas, atlas_without=atlas_without)
 
 
 def _about(note: Note, source: str) -> Note:
@@ -161,6 +163,8 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
         if taken
         else None,
         quality=Quality.joined(cleaned) if cleaned else None,
+        atlas=next((data.atlas for data in tables if data.atlas), None),
+        atlas_without=tuple(name for data in tables for name in data.atlas_without),
         organism=min(tables, key=lambda data: data.is_human).organism,
     )
 

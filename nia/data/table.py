@@ -38,6 +38,7 @@ from nia.data.sheets import joined, possible_ids
 from nia.knowledge.kinds import Kind, with_kind
 
 Table: TypeAlias = Path | str | pd.DataFrame | np.ndarray | AnnData
+_RESTATED = ("scale", "subject", "organism", "atlas", "atlas_without")
 _WAY_OUT = (
     "'nia inspect FILE' shows its rows and columns, and the samples can be named outright with "
     f"{option('dataset.first_sample')} and {option('dataset.last_sample')}."
@@ -86,9 +87,7 @@ def _restated(data: Dataset, options: dict[str, Any], by_table: Mapping[str, Any
     """Data that are read already can still be told their scale, kind and sample columns."""
     data = with_kind(data, options.pop("kind", "auto"))
     data = data.describing([*options.pop("sample_columns", ()), options.get("subject", "")])
-    stated = {
-        name: options.pop(name) for name in ("scale", "subject", "organism") if name in options
-    }
+    stated = {name: options.pop(name) for name in _RESTATED if name in options}
     left = [*options, *(name for own in by_table.values() for name in own if name != "scale")]
     require(not left, f"{listed(left)}: these data are read already; tell nia.read.")
     sources = pd.Series() if data.sources is None else data.sources
@@ -140,6 +139,8 @@ def load_table(
     missing: tuple[str, ...] = (),
     kind: Kind | Literal["auto"] = "auto",
     organism: str = Dataset.organism,
+    atlas: Path | None = None,
+    atlas_without: tuple[str, ...] = (),
 ) -> Dataset:
     """Read CSV, TSV, Excel, Parquet, R or AnnData files. docs/reference/input.md has more.
 
@@ -168,7 +169,9 @@ def load_table(
     for name in named:
         if name not in (*data.samples, IDS):
             raise unknown("sample column", name, [*data.samples, *data.names[:1000]])
-    data = replace(data, subject=subject, organism=organism)
+    data = replace(
+        data, subject=subject, organism=organism, atlas=atlas, atlas_without=atlas_without
+    )
     data = with_kind(data, KINDS.get(layout, kind) if kind == "auto" else kind)
     return with_scale(data, parts.scale if scale == "auto" else scale)
 

@@ -9,12 +9,14 @@ import pandas as pd
 from nia.core.errors import listed
 from nia.core.messages import Message
 from nia.findings.cautions import CAUTIONS
+from nia.findings.novelty import novelty_findings
 from nia.findings.stability import STABLE
 from nia.stats.discoveries import LEVEL
 
 MOST_NAMED = 3
 _LIKELY = 0.5
 _BEYOND_CHANCE = 0.01
+_MOST_CONTRASTS = 2  # of one trait, whose pathways are told
 _WORTH_SAYING = 0.03  # of a correlation
 
 
@@ -53,12 +55,14 @@ def network_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         counts = edges["caution"].str.split("; ").explode().value_counts()
         kinds = [f"{counts[name]:,} {words}" for name, words in CAUTIONS.items() if name in counts]
         yield f"Of the edges, {'; '.join(kinds)}. The column caution marks them."
+    if "new_edges" in tables:
+        yield from novelty_findings(tables)
     if "cross_edges" in tables:
         yield _of_cross_edges(tables["cross_edges"])
     for known in tables.get("explanations", pd.DataFrame()).head(1).itertuples():
         if known.p <= _BEYOND_CHANCE:
             yield (
-                f"Known biochemistry, such as a reaction or a shared pathway, accounts for "
+                f"Known biochemistry, such as a human reaction or a shared pathway, accounts for "
                 f"{known.n_edges:,} of the edges ({known.share:.0%}, against {known.chance:.1%} of "
                 "random pairs)."
             )
@@ -109,7 +113,7 @@ def of_sets(tables: Mapping[str, pd.DataFrame], where: str, **contrast: Any) -> 
             yield (
                 f"Of {len(pathways):,} pathways and classes, {len(changed):,} "
                 f"{'changes' if len(changed) == 1 else 'change'} {where} (q ≤ {LEVEL}). {how} "
-                f"{'; '.join(map(_pathway, named.head(MOST_NAMED).itertuples()))}."
+                f"{'; '.join(map(_pathway, _distinct(named)))}."
             )
     for best in rows("connected_sets").head(1).itertuples():
         if best.r - best.r_of_best_member < _WORTH_SAYING:
@@ -120,6 +124,17 @@ def of_sets(tables: Mapping[str, pd.DataFrame], where: str, **contrast: Any) -> 
             f"The connected set that best carries the change {where} has {', and '.join(members)} "
             f"(r = {best.r:.2f} as found, against {best.r_of_best_member:.2f} for its best member)."
         )
+
+
+def _distinct(pathways: pd.DataFrame) -> list[Any]:
+    """The first few, without any whose changed members an earlier one has mostly told."""
+    named: list[Any] = []
+    told = {""}
+    for row in pathways.itertuples():
+        moved = {*str(row.higher).split("; "), *str(row.lower).split("; ")} - {""}
+        if len(named) < MOST_NAMED and 2 * len(moved & told) <= len(moved):
+            named, told = [*named, row], told | moved
+    return named
 
 
 def _pathway(row: Any) -> str:
@@ -183,7 +198,8 @@ def fit_to_lead(modules: pd.DataFrame, features: pd.DataFrame) -> pd.DataFrame:
         is_named = members["node"].map(lambda node: module.label.endswith(f"around {node}"))
         return bool(is_alike.mean() > 0.5 and (is_alike & (members["q"] <= LEVEL))[is_named].all())
 
-    modules = stable(modules)
+    # One that is far weaker than the unstable ones would only distract from the features.
+    modules = stable(modules[modules["q"] <= np.sqrt(modules["q"].min() + 1e-300)])
     return modules.loc[np.array([agrees(one) for one in modules.itertuples()], dtype=bool)]
 
 
@@ -200,7 +216,13 @@ def _of_traits(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
             yield from shared_change(overall[overall["trait"] == trait], _shift, count)
         relative = basis(None if overall is None else overall[overall["trait"] == trait])
         yield from _of_trait(str(trait), modules[modules["trait"] == trait], features, relative)
-        for best in features[features["q"] <= LEVEL].head(1).itertuples():
+        leads = features[features["q"] <= LEVEL]
+        if len(leads) and "pathway_changes" in tables:
+            own = tables["pathway_changes"].query("trait == @trait and q <= @LEVEL")
+            leads = pd.concat(
+                [own.query("q_beyond_others <= @LEVEL").sort_values("q_beyond_others"), leads]
+            )
+        for best in leads.drop_duplicates("level").head(_MOST_CONTRASTS).itertuples():
             level = "" if pd.isna(best.level) else best.level
             where = (
                 f"where {trait} is {level} against {best.baseline}" if level else f"with {trait}"

@@ -48,7 +48,7 @@ def set_notes(tables: Mapping[str, pd.DataFrame]) -> list[Note]:
 
 @dataclass(frozen=True, eq=False)
 class TermSets:
-    """The terms that three features or more share, within one table. Row k is `members[k]`."""
+    """The terms that three compounds or more share, within one table. Row k is `members[k]`."""
 
     table: pd.DataFrame
     members: list[Ints]
@@ -57,9 +57,9 @@ class TermSets:
     @classmethod
     def of(cls, terms: pd.DataFrame, names: Sequence[str]) -> Self:
         found: dict[bytes, tuple[str, str, str, Ints]] = {}  # equal sets are tested once
-        places = pd.Index(names).get_indexer(terms["node"])
+        places, compounds = pd.Index(names).get_indexer(terms["node"]), terms["compound"].to_numpy()
         for key, rows in terms.groupby(["annotation", "term", "table"]).indices.items():
-            if _SMALLEST <= len(rows) < len(names):
+            if _SMALLEST <= len(set(compounds[rows])) and len(rows) < len(names):
                 found.setdefault(np.sort(places[rows]).tobytes(), (*key, places[rows]))
         table = pd.DataFrame(found.values(), columns=["annotation", "term", "table", "members"])
         members = list(table.pop("members"))

@@ -10,6 +10,7 @@ from nia.core.dataset import Dataset
 from nia.knowledge.identifiers import UNANNOTATED, plain
 from nia.knowledge.identity import Identity
 from nia.knowledge.lipids import Lipid
+from nia.knowledge.reactions import COSUBSTRATES
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
 from nia.stats.discoveries import tested_q
@@ -25,17 +26,21 @@ _SPELT_OUT = {
     "SPB": "Sphingoid bases",
     "SPBP": "Sphingoid base phosphates",
 }
+_MOST_PATHWAYS = 4
 _BROAD = re.compile(r"super.*|.*category")
 
 
 def terms_of(data: Dataset, identities: Mapping[str, Identity]) -> pd.DataFrame:
-    """The columns node, annotation and term; compound, which joined tables may share; and table."""
+    """The columns node, annotation and term; compound, which several features may share; and table."""
     table = pd.DataFrame(
         [*_annotated(data.features), *_built_in(identities)],
         columns=["node", "annotation", "term"],
         dtype="str",
     )
     compounds = data.features.get("name_in_source", data.features.index.to_series())
+    compounds = pd.Series(
+        {n: one.reactant for n, one in identities.items() if one.reactant}, dtype="str"
+    ).combine_first(compounds)
     table = table.assign(compound=table["node"].map(compounds)).drop_duplicates()
     table["table"] = "" if data.sources is None else table["node"].map(data.sources)
     return table.sort_values(["annotation", "node"], kind="stable", ignore_index=True)
@@ -92,12 +97,21 @@ def _annotated(features: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
 def _built_in(identities: Mapping[str, Identity]) -> Iterator[tuple[str, str, str]]:
     for node, identity in identities.items():
         if identity.reactant or identity.glycan:  # a lipid's pathway only repeats its class
-            yield from ((node, PATHWAY, pathway) for pathway in identity.pathways)
+            yield from ((node, PATHWAY, pathway) for pathway in _own_pathways(identity))
         if lipid := identity.lipid:
             yield node, CLASS, _SPELT_OUT.get(lipid.kind, lipid.kind)
             yield node, CHAIN, _chain_kind(lipid)
             for chain in lipid.chains:
                 yield node, CHAIN, f"{chain.carbons}:{chain.bonds} chains"
+
+
+def _own_pathways(identity: Identity) -> list[str]:
+    """Glutamate takes part in dozens, but tells only of those that are named after it."""
+    pathways = identity.pathways
+    if identity.key not in COSUBSTRATES and len(pathways) <= _MOST_PATHWAYS:
+        return pathways
+    stem = max(re.findall("[a-z]+", identity.name.casefold()), key=len, default="")[:7]
+    return [pathway for pathway in pathways if stem in pathway.casefold()]
 
 
 def _chain_kind(lipid: Lipid) -> str:

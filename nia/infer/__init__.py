@@ -3,6 +3,7 @@
 from nia.infer.aracne import ARACNE
 from nia.infer.aspirational import Aspirational
 from nia.infer.association import Association, infer
+from nia.infer.atlas import AtlasGuided
 from nia.infer.clr import CLR
 from nia.infer.consensus import Consensus
 from nia.infer.correlation import Bicor, Pearson, Spearman
@@ -27,6 +28,7 @@ __all__ = [
     "PCLRC",
     "Aspirational",
     "Association",
+    "AtlasGuided",
     "Bicor",
     "Consensus",
     "Direct",

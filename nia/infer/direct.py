@@ -25,7 +25,7 @@ _WORTH_A_LOOK = 1.5  # only saves time: no second look lifts a smaller z-score p
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class _DirectFit(Fit):
+class DirectFit(Fit):
     moments: Moments
     regressions: Regressions
 
@@ -48,10 +48,10 @@ class Direct(Linear):
     def tolerates_repeats(self) -> bool:
         return False  # a repeated row would count as evidence twice
 
-    def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
+    def fit(self, samples: Samples, rng: np.random.Generator) -> DirectFit:
         moments = Moments.of(samples.x)
         weights, regressions = _weights(moments, samples.lost_df)
-        return _DirectFit(weights, moments=moments, regressions=regressions)
+        return DirectFit(weights, moments=moments, regressions=regressions)
 
     def of_sums(self, subsets: Subsets, rows: Ints, sums: Floats, lost_df: int) -> Floats:
         return _weights(subsets.moments(rows, sums), lost_df)[0]
@@ -62,7 +62,7 @@ class Direct(Linear):
         size = (min(beyond the bulk, given the sure neighbours) - normalising + second look - pools)
                x (1 - 1.5 / n), and p = max(2 Φ(-size), the least p that ranks allow).
         """
-        assert isinstance(fit, _DirectFit)
+        assert isinstance(fit, DirectFit)
         n, regressions = samples.n - samples.lost_df, fit.regressions
         require_freedom(n - 2)
         z = regressions.z_scores(n)
@@ -135,7 +135,7 @@ def _best(size: Floats, samples: Samples, most: int) -> Ints:
 
 
 def _discount_pools(
-    size: Floats, sign: Array, samples: Samples, fit: _DirectFit, pairs: Ints
+    size: Floats, sign: Array, samples: Samples, fit: DirectFit, pairs: Ints
 ) -> None:
     """Take off the correlation that measuring alone gives, as the pools show it."""
     if samples.noise is not None:
@@ -144,7 +144,7 @@ def _discount_pools(
         size[pairs] = np.maximum(size[pairs] - moved, 0)
 
 
-def _look_again(size: Floats, sign: Array, samples: Samples, fit: _DirectFit, pairs: Ints) -> None:
+def _look_again(size: Floats, sign: Array, samples: Samples, fit: DirectFit, pairs: Ints) -> None:
     """Move these pairs as far as they do without the rows whose filled cells mislead."""
     if samples.imputed is None or fit.moments.z is None:
         return

@@ -52,7 +52,7 @@ class Method:
         return False
 
     @property
-    def uses_chemistry(self) -> bool:
+    def uses_identities(self) -> bool:
         """Whether it reads what the features are, so that biochemistry cannot confirm its edges."""
         return False
 
@@ -139,8 +139,8 @@ class Wrapper(Method):
         return self.base.needs_ratios
 
     @property
-    def uses_chemistry(self) -> bool:
-        return self.base.uses_chemistry
+    def uses_identities(self) -> bool:
+        return self.base.uses_identities
 
     def has_seen(self, data: Dataset) -> bool:
         return self.base.has_seen(data)

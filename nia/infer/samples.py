@@ -12,6 +12,7 @@ from nia.core.dataset import UNKNOWN, Dataset, Scale
 from nia.core.errors import listed, require
 from nia.core.limits import check_features
 from nia.core.messages import option
+from nia.knowledge.atlas.seen import Overlay
 from nia.knowledge.chemistry import Chemistry
 from nia.stats.adjusting import allow_for, unexplained
 from nia.stats.normal_scores import evened, normal_scores
@@ -26,13 +27,29 @@ if TYPE_CHECKING:
 class _Described:
     """Annotations. Features are recognised only if a NIA asks, and once for all resamples."""
 
-    features: pd.DataFrame
-    simulated: bool
+    data: Dataset  # without samples, and with its features in name order
+
+    @classmethod
+    def of(cls, data: Dataset, simulated: bool) -> Self:
+        values = pd.DataFrame(columns=pd.Index(sorted(data.names), dtype="str"))
+        return cls(
+            Dataset(
+                values,
+                name=data.name,
+                features=data.features,
+                simulated=simulated,
+                atlas=data.atlas,
+                atlas_without=data.atlas_without,
+            )
+        )
 
     @cached_property
     def chemistry(self) -> Chemistry:
-        values = pd.DataFrame(columns=self.features.index)
-        return Chemistry.of(Dataset(values, features=self.features, simulated=self.simulated))
+        return Chemistry.of(self.data)
+
+    @cached_property
+    def overlay(self) -> Overlay:
+        return Overlay.of(self.data)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +93,24 @@ class Samples:
             by_rank=data.design.by_rank,
             removed=adjustment.pending if adjustment.pending.size and sparing is None else None,
             simulated=modelled,
-            described=_Described(data.features.loc[names], modelled),
+            described=_Described.of(data, modelled),
             noise=PoolNoise.of(data, x),
         )
 
     def chemistry(self) -> Chemistry:
         """The features' formulas and masses."""
-        described = self.described or _Described(pd.DataFrame(index=self.names), self.simulated)
-        return described.chemistry.select(described.features.index.get_indexer(self.names))
+        described, places = self._described()
+        return described.chemistry.select(places)
+
+    def overlay(self) -> Overlay:
+        """Where the features stand in the cohorts of the atlas."""
+        described, places = self._described()
+        return described.overlay.select(places)
+
+    def _described(self) -> tuple[_Described, Ints]:
+        bare = pd.DataFrame(columns=list(self.names))
+        described = self.described or _Described.of(Dataset(bare), self.simulated)
+        return described, described.data.values.columns.get_indexer(self.names)
 
     def seen_by(self, method: "Method") -> Self:
         """Allowing for outliers and subjects, unless the NIA needs ratios."""

@@ -18,6 +18,7 @@ Kind = Literal["compound", "protein", "gene", "taxon"]
 _SIGNS: dict[Kind, re.Pattern[str]] = {
     "protein": re.compile(
         r"(?<![A-Z\d])(?:[OPQ]\d[A-Z\d]{3}\d|A0A[A-Z\d]{7}|ENS[A-Z]*P\d{11})(?![A-Z\d])|^seq\.\d"
+        r"|_(?:HUMAN|MOUSE|RAT)\b"
         r"|(?i:(?<!lipo)(?<!glyco)protein|receptor|[a-z]{3}(?<!rele)(?<!dise)(?<!ph)ase\b|factor\b"
         r"|interleukin|subunit|ligand|antigen|domain|hormone|chemokine|cadherin|globulin|integrin"
         r"|complement|inhibitor|homolog|collagen|cathepsin|family member)"
@@ -33,6 +34,7 @@ _SIGNS: dict[Kind, re.Pattern[str]] = {
         r"|spira|aceae|ales|ridium|stipes)(?![a-z])"
     ),
 }
+_LIKE_A_PROTEIN = r"[A-Za-z]+in(?:[ -]\w{1,3})?"  # or like biotin
 _PLURAL = {"protein": "proteins", "gene": "genes", "taxon": "taxa"}
 _ENOUGH, _FEWEST, _TELLING = 500, 3, 0.08  # names to look at; a count and a share of them
 
@@ -44,14 +46,17 @@ def with_kind(data: Dataset, stated: Kind | Literal["auto"] = "auto") -> Dataset
     if KIND in data.features or data.simulated:
         return data
     some = Dataset(data.values.iloc[:0, some_of(len(data.names), _ENOUGH)], features=data.features)
-    shown = _shown(some)
-    if shown.count() < max(_FEWEST, _TELLING * len(shown)):
+    shown, is_like = _shown(some), some.values.columns.str.fullmatch(_LIKE_A_PROTEIN)
+    if is_like.mean() >= 0.3:
+        shown = shown.mask(is_like & shown.isna() & ~_are_compounds(some), "protein")
+    if shown.count() < 2:
         return data
     kind = shown.mode()[0]
     kind = "protein" if kind == "gene" and "prot" in data.name.casefold() else kind
     kinds = pd.Series(kind, data.values.columns)
-    if _are_compounds(some).mean() >= _TELLING:  # one table of both
-        own = _shown(data).fillna(kinds.where(kinds.index.str.endswith("in")))
+    is_many = shown.count() >= max(_FEWEST, _TELLING * len(shown))
+    if not is_many or (_are_compounds(some) & ~is_like).mean() >= _TELLING:  # one table of both
+        own = _shown(data).fillna(kinds.where(is_many & kinds.index.str.fullmatch(_LIKE_A_PROTEIN)))
         kinds = own.mask(_are_compounds(data)).fillna("compound")
     if not (count := int((kinds != "compound").sum())):
         return data
@@ -78,11 +83,8 @@ def _sign(text: str) -> Kind | None:
 
 
 def _are_compounds(data: Dataset) -> pd.Series:
-    """Beyond doubt. Paxillin is similar to paxilline, and CA2 is no bile acid."""
-    sure = {
-        name: bool(found.key)
-        and found.matched_by not in ("similar name", "abbreviation")
-        and found.name.casefold() != f"{name.casefold()}e"
-        for name, found in recognise(data).items()
-    }
-    return pd.Series(sure)
+    """Beyond doubt: CA2 is no bile acid."""
+    doubtful, found = ("similar name", "abbreviation"), recognise(data)
+    return pd.Series(
+        {name: bool(x.key) and x.matched_by not in doubtful for name, x in found.items()}
+    )

@@ -62,7 +62,14 @@ def recognise_names(names: tuple[str, ...]) -> tuple[Identity, ...]:
     if len(numbers) > 2 and numbers[-1] - numbers[0] < 1.5 * len(numbers):  # a count, not KEGG's
         return tuple(UNKNOWN for _ in names)
     table = Names(names)
-    return tuple(_with_ids(table.identity(name), identifiers.compound_ids(name)) for name in names)
+    return tuple(_with_ids(_spelt(name, table), identifiers.compound_ids(name)) for name in names)
+
+
+def _spelt(name: str, table: Names) -> Identity:
+    """Alanin is alanine, but paxillin is no paxilline: only the body's own may lose their e."""
+    found = table.identity(name)
+    is_foreign = found.compound and not found.compound.reactions
+    return UNKNOWN if is_foreign and found.name.casefold() == f"{name.casefold()}e" else found
 
 
 def contradictions(data: Dataset) -> dict[str, str]:

@@ -53,6 +53,15 @@ def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> 
     return data
 
 
+def with_factors_left_in(data: Dataset) -> Dataset:
+    terms = tuple(term for term in data.design.terms if term.role != "factor")
+    if len(terms) < len(data.design.terms):
+        data = replace(data, design=replace(data.design, terms=terms))
+    if data.quality and data.subtracted:  # under `auto`, that is unequal dilution alone
+        data = replace(data, values=data.values + data.subtracted.cells, subtracted=None)
+    return data
+
+
 def with_reference(data: Dataset) -> Dataset:
     """A small panel cannot show its own dilution, but creatinine or the like may."""
     if data.scale != "log" or not 3 <= len(data.names) <= SMALL_PANEL:

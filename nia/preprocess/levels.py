@@ -108,9 +108,9 @@ def completed(data: Dataset, groups: str | None, closed: bool, counts: bool) -> 
     marks[cells] = np.where(low, BELOW_LIMIT, UNKNOWN)
     data = _marked(with_values(data, levels), marks)
     if diluted:
-        # Counts tell only shares, so their depth is never to be put back.
+        # Counts and percentages tell only shares, so no overall level is ever to be put back.
         sizes, sets = members.sum(axis=1), [frozenset(names(data, one)) for one in members]
-        taken = pd.DataFrame(np.zeros_like(offsets) if counts else offsets, data.values.index, sets)
+        taken = pd.DataFrame(0 * offsets if counts or closed else offsets, data.values.index, sets)
         data = replace(data, dilution=taken.loc[:, offsets.any(axis=0)])
         if counts:  # low counts follow the depth less than in proportion
             depth = pd.Series(offsets @ sizes / sizes.sum(), data.values.index)

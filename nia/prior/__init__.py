@@ -1,5 +1,6 @@
 """Known networks, to guide a cutoff or to score a result: `from_file(data, "known.csv")`."""
 
+from nia.prior.atlas import from_atlas
 from nia.prior.auto import from_names
 from nia.prior.derived import difference, from_annotation, from_model
 from nia.prior.files import from_file, read_network
@@ -11,6 +12,7 @@ from nia.prior.reactions import from_reactions
 __all__ = [
     "difference",
     "from_annotation",
+    "from_atlas",
     "from_corum",
     "from_file",
     "from_gmt",

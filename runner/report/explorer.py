@@ -15,7 +15,7 @@ from runner.report.wording import CENTRALITIES, DisplayNames, cell, pretty, prin
 
 EDGE_PIXELS = 70
 FEW = 24  # a column of text with more values is a colouring only if some of them repeat
-_EXPLAINING = ["explanation", "detail", "enzyme", "change"]
+_EXPLAINING = ["seen_before", "explanation", "detail", "enzyme", "change"]
 _MUTED = {"explanation": {"unexplained": FAINT}, "higher_in": {"neither": FAINT}}
 Json = dict[str, Any]
 

@@ -35,7 +35,7 @@ class Informed(Method):
         return False  # a repeated row would count as evidence twice
 
     @property
-    def uses_chemistry(self) -> bool:
+    def uses_identities(self) -> bool:
         return True
 
     def has_seen(self, data: Dataset) -> bool:

@@ -13,8 +13,9 @@ _KEPT = 24  # checksums of each list
 
 
 def marks_of(data: Dataset) -> list[list[int]]:
-    """A few checksums of its features' names, and of its samples' ids."""
-    return [sorted(_checksums(names))[:_KEPT] for names in (data.names, data.values.index)]
+    """A few checksums of its features' names and of its samples' ids, and the samples' number."""
+    sums = (sorted(_checksums(names))[:_KEPT] for names in (data.names, data.values.index))
+    return [*sums, [len(data.values)]]
 
 
 def is_trained_on(data: Dataset) -> bool:
@@ -22,8 +23,12 @@ def is_trained_on(data: Dataset) -> bool:
     features, samples = _checksums(data.names), _checksums(data.values.index)
     return any(
         len(features.intersection(named)) > (0.5 if data.name == name else 0.9) * len(named)
-        and (data.name == name or len(samples.intersection(ids)) >= 0.8 * len(ids))
-        for name, (named, ids) in _cohorts().items()
+        and (
+            data.name == name
+            or [len(samples)] == n
+            or len(samples.intersection(ids)) >= 0.8 * len(ids)
+        )
+        for name, (named, ids, n) in _cohorts().items()
     )
 
 

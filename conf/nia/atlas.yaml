@@ -1,0 +1,2 @@
+# direct, guided by what holds in public cohorts; for studies of few samples.
+_target_: nia.infer.AtlasGuided

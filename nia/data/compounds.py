@@ -1,0 +1,38 @@
+"""A list of compounds, for a study that has no samples yet."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from nia.core.dataset import Dataset
+from nia.core.errors import require
+from nia.core.messages import option
+from nia.data.cells import read_cells
+from nia.data.headers import FEATURE, meaning
+
+
+def load_compounds(
+    names: Sequence[str] = (),
+    path: Path | None = None,
+    atlas: Path | None = None,
+    atlas_without: tuple[str, ...] = (),
+) -> Dataset:
+    """`path` has a name in each line, or a table with a column such as `name` or `compound`."""
+    names = [*names, *(_listed(path) if path else ())]
+    names = list(dict.fromkeys(filter(None, map(str.strip, names))))
+    require(
+        len(names) > 1,
+        f"List two compounds or more, as {option('dataset.names', ['alanine', 'serine'])} or in a "
+        f"file, {option('dataset.path', 'FILE')}.",
+    )
+    values = pd.DataFrame(columns=names, dtype=float)
+    return Dataset(values, name="compounds", atlas=atlas, atlas_without=atlas_without)
+
+
+def _listed(path: Path) -> list[str]:
+    cells = read_cells(path)
+    if (is_headed := meaning(cells.iloc[0], FEATURE, "name")).any():
+        return list(cells.iloc[1:, is_headed.argmax()])
+    # No table, so its commas belong to names such as 1,5-anhydroglucitol.
+    return [",".join(filter(None, row)) for row in cells.to_numpy()]

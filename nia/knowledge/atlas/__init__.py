@@ -1,0 +1,1 @@
+"""The networks of public cohorts, and what they say of another table's pairs."""
