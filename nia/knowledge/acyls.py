@@ -29,10 +29,12 @@ _CHAINS = (
     | {stem: f"{chain};O2" for stem, chain in _DIACIDS.items()}
 )
 _STEM = "|".join(sorted(_CHAINS, key=len, reverse=True))
-_ACYL = re.compile(rf"(enyl)?(di(?!homo)|tri(?!dec|cos))?(hydroxy)?(iso|methyl)?({_STEM})o?yl")
+_ACYL = re.compile(
+    rf"(enyl)?(di(?!homo)|tri(?!dec|cos))?(hydroxy)?(iso|methyl)?({_STEM})(edi)?o?yl"
+)
 _ACID = re.compile(rf"({_STEM})o?(?:ate|icacid)")
 _GLYCERIDE = re.compile("(mono|di|tri)(.+)in")
-_NOISE = re.compile(r"\b(?:[ldnorsez]|dl|sn|rac|cis|trans|all|alpha|gamma)\b|[^a-z]")
+_NOISE = re.compile(r"\b(?:[ldnorsez]|dl|sn|rac|cis|trans|all|alpha|gamma|erythro)\b|[^a-z]")
 _GROUPS = {"C": "choline", "E": "ethanolamine", "I": "inositol", "S": "serine", "G": "glycerol"}
 _HEADS = {  # the class with one chain, two and three
     **{f"gp{x.lower()}": (f"LP{x}", f"P{x}") for x in "CEISGA"},
@@ -40,12 +42,13 @@ _HEADS = {  # the class with one chain, two and three
     **dict.fromkeys(["glycerophosphate", "glycerolphosphate"], ("LPA", "PA")),
     **dict.fromkeys(["ethanolamide", "ethanolamine"], ("NAE",)),
     **{"glycerol": ("MG", "DG", "TG"), "carnitine": ("CAR",), "sphingomyelin": ("SM",)},
-    **{"sphingosine": ("Cer",), "sphinganine": ("DCER",), "dihydrosphingomyelin": ("DHSM",)},
+    **{"sphingosine": ("Cer",), "taurine": ("NAT",), "dihydrosphingomyelin": ("DHSM",)},
     **{"glycosylsphingosine": ("HexCer",), "lactosylsphingosine": ("Hex2Cer",)},
-    **{"sphingadienine": ("Cer",), "taurine": ("NAT",)},
+    **{"sphingosinephosphoethanolamine": ("EPC",), "sulfogalactosylceramide": ("SHexCer",)},
 }
-_BASES = {"sphingosine": "SPB d18:1", "sphinganine": "SPB d18:0"}
-_BASES |= {f"{base}phosphate": name.replace("SPB", "SPBP") for base, name in _BASES.items()}
+_BASES = {"sphingosine": "d18:1", "sphinganine": "d18:0", "sphingadienine": "d18:2"}
+_BASES |= {"hexadecasphingosine": "d16:1", "heptadecasphingosine": "d17:1"}
+_BASE = re.compile("|".join(_BASES))
 _BACKBONES = {"ome": (18, 1), "ode": (18, 2), "otre": (18, 3), "ede": (20, 2), "etre": (20, 3)}
 _BACKBONES |= {"ete": (20, 4), "epe": (20, 5), "dpe": (22, 5), "dohe": (22, 6), "dha": (22, 6)}
 _OXIDATIONS = {"h": (0, 1), "hp": (0, 2), "dih": (0, 2), "trih": (0, 3)}
@@ -55,33 +58,36 @@ _OXYLIPIN = re.compile(rf"[\d,()_RS]+-({'|'.join(_OXIDATIONS)})-?({'|'.join(_BAC
 
 def in_shorthand(name: str) -> str | None:
     """LPC 16:0 for 1-palmitoylglycerophosphocholine. Chains in brackets are believed first."""
-    if not re.search("yl|ate|acid|sphing|(mono|di|tri).+in", name, re.I):
+    if not re.search("yl|ate|acid|amide|sphing|(mono|di|tri).+in", name, re.I):
         return None
     name = name.lower().replace("eicos", "icos").replace("_", " ")
+    name = name.replace("ic ethanolamide", "oyl ethanolamide")
     words = _NOISE.sub("", re.sub(r"\s\(.*|\([^()]*:.*", "", name))
     stated = re.findall(r"\(((?:[dt]|[op]-)?\d+:\d[^(), ]*)[), ]", name)
     if (glyceride := _GLYCERIDE.fullmatch(words)) and glyceride[2] in _TRIVIAL:  # monoolein
         kind, count = {"mono": ("MG", 1), "di": ("DG", 2), "tri": ("TG", 3)}[glyceride[1]]
         return f"{kind} {'/'.join(_TRIVIAL[glyceride[2]] for _ in range(count))}"
-    if words in _BASES:
-        return _BASES[words]
+    if (free := words.removesuffix("phosphate")) in _BASES:
+        return f"{'SPB' if free == words else 'SPBP'} {_BASES[free]}"
     if acid := _ACID.fullmatch(words.removeprefix("cholesteryl")):
         chain = _CHAINS[acid[1]]
         is_fatty = int(chain.partition(":")[0]) >= 4 and acid[1] not in _DIACIDS
         return f"{'CE' if words.startswith('cholesteryl') else 'FA'} {chain}" if is_fatty else None
     chains = []
-    for vinyl, times, hydroxy, branch, stem in _ACYL.findall(words):
+    for vinyl, times, hydroxy, branch, stem, diacid in _ACYL.findall(words):
         carbons, _, rest = _CHAINS[stem].partition(":")
+        rest += "-DC" if diacid else ""
         chain = f"{'P-' if vinyl else ''}{int(carbons) + (branch == 'methyl')}:{rest}"
         count = {"di": 2, "tri": 3}.get(times, 1)
         chains += [f"{chain};O" if hydroxy else chain for _ in range(count)]
     head = _ACYL.sub("", words)
     if chains and head.startswith("plasmenyl"):
         head, chains[0] = head.replace("plasmenyl", "glycerophospho"), f"P-{chains[0]}"
-    classes = _HEADS.get(head, ())
+    classes = _HEADS.get(_BASE.sub("sphingosine", head), ())
     if not 0 < len(chains) <= len(classes):
         return None
-    return f"{classes[len(chains) - 1]} {stated[0] if stated else '/'.join(chains)}"
+    bases = [_BASES[base] for base in _BASE.findall(head)]
+    return f"{classes[len(chains) - 1]} {stated[0] if stated else '/'.join(bases + chains)}"
 
 
 def oxylipin_in_shorthand(name: str) -> str | None:

@@ -22,6 +22,14 @@ _KEGG = re.compile(r"C\d{5}")
 _SHORTHAND = re.compile(r"\d:\d")
 _CACHED, _KEPT = re.compile(r"compounds-[0-9a-f]{12}\.json"), 3
 _SHORTEST = 4  # letters; the databases' abbreviations clash with much else
+# One compound listed twice, under names that no rule joins: the repeat, and the entry that stays.
+_REPEATS = {  # model-labelled
+    **{"HMDB0062562": "C00785", "HMDB0000748": "C01479", "HMDB0000746": "HMDB0000665"},
+    **{"HMDB0059806": "HMDB0060014", "C02794": "C03227", "CE0955": "C05961", "CE2510": "C16526"},
+    **{"CE2122": "HMDB0029738", "CE4786": "HMDB0002007", "CE1352": "HMDB0000416"},
+    **{"CE2934": "HMDB0011723", "CE1926": "HMDB0001931", "CE1243": "C20388"},
+}
+_APART = {"cis-urocanate": "C6H6N2O2"}  # the plain name means the other isomer
 
 
 @cache
@@ -91,7 +99,18 @@ class _Merger:
                 formula = next(iter(alike)) if len(alike) == 1 else ""
             if compound and not compound.formula:
                 compound.formula = neutral(formula, -1 if _is_kegg(key) else 1)
+        for repeat, kept in _REPEATS.items():
+            if repeat in self.by_id and kept in self.by_id:
+                self._fold(self.by_id[repeat], self.by_id[kept])
         return list(dict.fromkeys(self.by_id.values()))
+
+    def _fold(self, repeat: Compound, kept: Compound) -> None:
+        if repeat is not kept:
+            self.by_id.update(dict.fromkeys(repeat.ids, kept))
+            kept.ids += repeat.ids
+            kept.synonyms += repeat.synonyms
+            kept.pathways = list(dict.fromkeys(kept.pathways + repeat.pathways))
+            kept.reactions += repeat.reactions
 
     def _add_network(self, listed: dict[str, str]) -> None:
         synonyms = {
@@ -105,9 +124,9 @@ class _Merger:
                 compound = self._twin(names[0], keys[names[0]])
                 if compound is None and not _is_kegg(key):  # HMDB often drops N- and L-
                     compound = self._twin(re.sub(r"^N-|\bL-", "", names[0]), keys[names[0]])
-                if compound is None and self.uses[key]:
+                if compound is None and self.uses[key] and names[0] not in _APART:
                     compound = self._unspecified_twin(names, keys[names[0]])
-                compound = compound or Compound(key, names[0])
+                compound = compound or Compound(key, names[0], _APART.get(names[0], ""))
                 compound.reactions += self.uses[key]
                 pathways = [*compound.pathways, *self.model["cpd2pathways"].get(key, ())]
                 compound.pathways = list(dict.fromkeys(pathways))

@@ -86,8 +86,8 @@ class Lipid:
 
 
 _VENDORS = {  # beside pygoslin's synonyms
-    "CAR": "ac acar acca acylcarnitine carnitine acylcarnitines car",
-    "FA": "ffa nefa fattyacid freefattyacid",
+    "CAR": "ac acar acca acylcarnitine carnitine acylcarnitines car hydroxycarnitine",
+    "FA": "ffa nefa fattyacid freefattyacid hydroxyfa",
     "SE 27:1": "ce che chole cholesterolester cholesterylester",
     "MG": "mag monoacylglycerol",
     "DG": "dag diacylglycerol diglyceride",
@@ -105,7 +105,7 @@ _VENDORS = {  # beside pygoslin's synonyms
     "LDMPE": "ldmepe",
     "Cer": "ceramide dcer dhcer dihydroceramide",
     "SM": "sphingomyelin dhsm hydroxysphingomyelin",
-    "HexCer": "hcer hex1cer cerg1 mhc glccer glucer galcer "
+    "HexCer": "hcer hex1cer cerg1 mhc glccer glucer galcer dhhexcer "
     "glucosylceramide hexosylceramide glycosylceramide",
     "Hex2Cer": "lcer laccer cerg2 dhc lactosylceramide dihexosylceramide",
     "Hex3Cer": "cerg3 thc gb3 trihexosylceramide",
@@ -114,7 +114,7 @@ _VENDORS = {  # beside pygoslin's synonyms
     "SPB": "sph so sphingosine sphinganine",
     "SPBP": "s1p sphp sphingosine1phosphate",
 }
-_DIHYDRO = {"dcer", "dhcer", "dihydroceramide", "dhsm"}
+_DIHYDRO = {"dcer", "dhcer", "dihydroceramide", "dhsm", "dhhexcer"}
 _LONGEST_ACYL = 27  # a sphingolipid with fewer carbons is named by its N-acyl chain alone
 _CHAIN = re.compile(
     r"""(?<![\d.])(?P<before>(?<![a-z])(?:[op]-?|[mdth]|[ia]-)|fa|nl[ -]?)?(?:(?<![a-z])c)?
@@ -134,6 +134,8 @@ _DIALECTS = [
     (r"^(lysopc|pc|sm) ?(aa|ae|a|oh|) ?c(?=\d)", r"\1 \2 c"),  # PCaaC34:1
     (r"^(?:ox|ether)(?=[a-z]{2,3} )", ""),  # OxPC, whose chains say the same
     (r"^dica\((\d+:\d)\)", r"fa \1-dc"),
+    (r"^(?:1,[23]-(?=da?g)|3-(?=hydroxycarnitine))", ""),
+    (r"^(?:dh-)?1-deoxycer ?\((?=[3-5]\d:)", "cer(m"),
     (r"^se[ (]27:1/", "ce "),
     (r"1[45]-mhda", "17:0"),  # methylhexadecanoate
 ]
@@ -142,6 +144,7 @@ _STANDARD = re.compile(r"[-(+ _]d\d{1,2}(?![\d:])|\b(?:is|istd)\b")  # spiked, o
 
 def read_lipid(name: str) -> Lipid | None:
     """The lipid that a name in shorthand or in words stands for."""
+    name = re.sub(r"^FA-N(\d)\((.+)\)", r"FA \2n-\1", name)
     lipid = _read(name)
     series = re.search(r"\d:[1-6] ?\(?(?:n|w|ω|omega)-?(\d+)(?! or)", name)
     if lipid and lipid.kind == "FA" and series:
@@ -156,18 +159,27 @@ def _read(name: str) -> Lipid | None:
         isomers = [
             _shorthand(f"{listing[1]} {one.partition(' ')[0]}") for one in listing[2].split(", ")
         ]
-        sums = {lipid and replace(lipid, chains=()) for lipid in isomers}
-        return sums.pop() if len(sums) == 1 else None
+        return shared_sum(isomers)
     if ":" in name:
         # MS-DIAL gives the sum, then the chains: "PC 34:1|PC 16:0_18:1".
-        parts = [_shorthand(part) for part in re.split(r"\||; (?=[A-Z])| or (?=[A-Z])", name)]
+        # MoTrPAC may list several isomers: "PC(34:1)>PC(16:0_18:1)_and_PC(16:1_18:0)".
+        texts = re.split(r"\||(?:; | or |>|_and_>?)(?=[A-Z])", name)
+        parts = [_shorthand(text) for text in texts]
         found = [lipid for lipid in parts if lipid]
         if found:
             agree = len({(lipid.kind, lipid.total, lipid.ether) for lipid in found}) == 1
             best = max(found, key=lambda lipid: (len(lipid.chains), not lipid.vinyl))
+            if len({lipid.chains for lipid in found if lipid.resolved}) > 1:
+                best = replace(best, chains=())
             return best if agree and len(found) == len(parts) else None
     shorthand = in_shorthand(plain_text(name))
     return _shorthand(shorthand) if shorthand else None
+
+
+def shared_sum(isomers: Iterable[Lipid | None]) -> Lipid | None:
+    """The class and sum of chains, if all have the same."""
+    sums = {lipid and replace(lipid, chains=()) for lipid in isomers}
+    return sums.pop() if len(sums) == 1 else None
 
 
 def is_lipid_class(name: str) -> bool:

@@ -11,8 +11,8 @@ from nia.knowledge.compounds import Compound
 from nia.knowledge.formulas import atoms, written
 from nia.knowledge.glycans import is_distinctive, read_glycan
 from nia.knowledge.identity import UNKNOWN, Identity, completed, either
-from nia.knowledge.lipids import Lipid, is_lipid_class, read_lipid, with_colons
-from nia.knowledge.spelling import alternatives, readings, undecorated
+from nia.knowledge.lipids import Lipid, is_lipid_class, read_lipid, shared_sum, with_colons
+from nia.knowledge.spelling import alternatives, readings, undecorated, with_brackets
 from nia.knowledge.synonyms import abbreviation, synonym
 
 ENOUGH = 3  # features of a kind, for a table to be one of that kind
@@ -24,6 +24,8 @@ _BARE_CHAIN = re.compile(
     r"(?P<marks>(?:[-._ ]?(?:OH|DC|M)|[ -]?\(?[nw]-?\d[ct]?\)?)*)"
     r"(?: ?\([^()]*\)|\.\.C\d.*)?"  # its full name, or an isobar
 )
+# With these, a fatty acid is not the usual member of its series.
+_UNUSUAL_BONDS = re.compile(r"\d[te]\b|trans|elaid|conjugated|\dz,", re.I)
 _CONJUGATES = {
     r"(.+?)[ -](?:\d+-)?(?:O-)?(?:mono)?sul(?:f|ph)ate": "O3S",
     r"(.+?)[ -]disul(?:f|ph)ate": "O6S2",
@@ -42,7 +44,7 @@ class Names:
         names = [undecorated(name) for name in names]
         glycans = [name for name in names if read_glycan(name) and is_distinctive(name)]
         self.has_glycans = len(glycans) >= ENOUGH
-        self.bare_chains = _class_of_bare_chains(names)
+        self.bare_chains = _class_of_bare_chains([name.partition(JOIN)[0] for name in names])
         mangled = [name for name in names if (n := with_colons(name)) != name and read_lipid(n)]
         # PC_1_2 is no lipid, and a table of lipids has some with long chains.
         self.lacks_colons = sum(bool(re.search(r"\d\d[._]\d", n)) for n in mangled) >= ENOUGH
@@ -63,8 +65,14 @@ class Names:
             return UNKNOWN
         name = undecorated(name)
         found = UNKNOWN if JOIN in name else self._single(name)
+        if not found.matched_by and (restored := with_brackets(name)) != name:
+            return self._single(restored)
         if not found.matched_by and len(parts := alternatives(name)) > 1:
-            return either([self._single(undecorated(part)) for part in parts])
+            options = [self._single(undecorated(part)) for part in parts]
+            found = either(options)
+            lipid = shared_sum(option.lipid for option in options)
+            if not found.key and lipid and lipid.described.chains > 1:
+                return completed("lipid name", None, lipid)
         return found
 
     def _lipid(self, name: str) -> Lipid | None:
@@ -82,6 +90,9 @@ class Names:
         how, compounds = self._compounds(name)
         if lipid:  # words and shorthand must agree
             compounds = [c for c in compounds if c.formula in ("", lipid.formula)]
+        if lipid and lipid.omega and len(compounds) != 1 and not _UNUSUAL_BONDS.search(name):
+            meant = abbreviation(lipid.name)  # the series places all the double bonds
+            how, compounds = "lipid name", _listed(meant) if meant else []
         if len(compounds) == 1:
             return completed(how, compounds[0], lipid)
         if lipid:

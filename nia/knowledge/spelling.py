@@ -7,7 +7,8 @@ from unicodedata import normalize
 
 _SYMBOLS = str.maketrans(
     {"α": "alpha", "β": "beta", "ß": "beta", "γ": "gamma", "δ": "delta", "Δ": "delta"}
-    | {"ε": "epsilon", "ω": "omega", "–": "-", "−": "-", "‐": "-", "—": "-", "±": "+/-"}
+    | {"ε": "epsilon", "ω": "omega", "π": "pi", "τ": "tau"}
+    | {"–": "-", "−": "-", "‐": "-", "—": "-", "±": "+/-"}
     | dict.fromkeys("'′’`\"*†™®", "")
 )
 _GREEK = "alpha|beta|gamma|delta|epsilon|omega"
@@ -20,6 +21,14 @@ _REWRITES = [
         (r"azelaate", "azelate"),
         (r"tartarate", "tartrate"),
         (r"sulph", "sulf"),
+        (r"desoxy", "deoxy"),
+        (r"gama-", "gamma-"),
+        (r"asparagyl", "asparaginyl"),
+        (rf"\.({_GREEK})\.(?=[-,])", r"\1"),  # NIST's N-.alpha.-acetyl
+        # These make other compounds, so they are kept as letters, which no name may leave out.
+        (r"b(?:eta[- ]?|(?<![a-z]b)-)alan", "balan"),
+        (r"(?:gamma[- ]?|\b[g5]-)(?:l-)?glutamyl", "gglutamyl"),
+        (r"^(?:l-)?alpha-(?=glutamyl|aspartyl)", ""),  # the usual peptide bond
         (r"(?<=phosph)orate|(?<=sulf)urate", "ate"),
         (r"\bdihome\b", "dhome"),
         (r"\bdihetre\b", "dhet"),
@@ -28,6 +37,7 @@ _REWRITES = [
         (r"phosphoryl", "phospho"),
         (r"\bn[-(]?(?:alpha|a)\b", "n2"),
         (r"\bn[-(]?epsilon", "n6"),
+        (r"n-?delta(?=-acetyl)", "n5"),
         (r"eicos", "icos"),
         (r"coenzyme[ -]a\b", "coa"),
         (r"keto", "oxo"),
@@ -87,8 +97,9 @@ _DECORATIONS = re.compile(
     r"""
     ^(?:[a-z]{1,6}::|w/o\ ms2:\ ?|(?:hilic|rp|c18|c8|gc|lc|nmr)?[-_ ]?(?:pos|neg)[_:\ ]+)
     | [\s;_,]*\[\d?m(?:[+-][^\]]*)?\]\d?[+-]*
-    | [\s;_]+\(?\d?m[+-](?:h|na|k|nh4|cl)\)?[+-]?$
-    | [\s_]*[(\[](?:[nµμumpf]?(?:m|mol|g)(?:/\w+)?|%|area|pos|neg|nmr|[gl]c-?ms)[)\]]$
+    | [\s;_]+\(?\d?m[+-](?:h|na|k|nh[34]|cl|h2o|h2co2)\)?[+-]?$
+    | \s*_feature\ ?\d+(?:and\d+)*$ | (?<=\d\))(?:_[a-d\d])+$
+    | [\s_]*[(\[](?:[nµμumpf]?(?:m|mol|g)(?:/\w+)?|%|area|pos|neg|no\ is|nmr|[gl]c-?ms)[)\]]$
     | [\s_,(]+(?:\d\ ?)?(?:tms|tbdms|meox)\b.*$
     | [\s_.-]+(?:pos|neg|positive|negative|hilic|rp|nist|minor|major|results|esi[+-]?)$
     | (?<=\))(?:pos|neg)$ | (?:(?<=\))|\s)(?:[+-](?:2?h|na|k|nh4|cl|hcoo|ch3coo|h2o|ch3))+$
@@ -101,7 +112,9 @@ _DECORATIONS = re.compile(
 )
 _BRACKETED = re.compile(r"(.+?)\s+[(\[](.+)[)\]]|(.+[a-z]{3})\(([A-Z][\w-]+)\)")
 # In brackets, what makes a feature more or other than the name before them.
-_ANOTHER_THING = re.compile(r"[(\[].*(?:\b(?:IS|ISTD|13C\d*|15N\d*|[dD]\d+|ratio|sum)\b| \+ )")
+_ANOTHER_THING = re.compile(
+    r"[(\[].*(?:\b(?:(?i:IS|ISTD)|13[Cc]\d*|15[Nn]\d*|[dD]\d+|ratio|sum)\b| \+ )"
+)
 _EITHER = re.compile(r"\s+(?:\||or|and|\+|&|/)\s+|(?<=[a-zA-Z]{3})[/+|](?=[\w(])|;\s*(?=\w)")
 
 
@@ -154,6 +167,16 @@ def undecorated(name: str) -> str:
 def alternatives(name: str) -> list[str]:
     """The compounds that one name lists: "leucine/isoleucine", "a or b", "a | b"."""
     return [part.strip() for part in _EITHER.split(name) if part.strip()]
+
+
+def with_brackets(name: str) -> str:
+    """Undo what software makes of "oleate (18:1n9)": oleate--18-1n9, oleate..18.1n9."""
+    parts = re.fullmatch(r"X?([\w.-]+?[a-z]{3})(?:--(\w+(?:-\w+)*)|\.\.((?:\w+\.)+))", name)
+    if not parts:
+        return name
+    outside, inside = (part.replace(".", "-").strip("-") for part in filter(None, parts.groups()))
+    inside = re.sub(r"^(\d+)-(?=\d(?:n|$))", r"\1:", inside).replace("-or-", " or ")
+    return f"{outside} ({inside})"
 
 
 def readings(name: str) -> Iterator[str]:

@@ -12,7 +12,8 @@ def abbreviation(name: str) -> str | None:
     """The compound's name or id. Capitals count: Met is methionine, and MET a gene."""
     name, listed = plain_text(name), _listed("abbreviations")
     if name.islower() and len(name) > 2:  # a table that was put into lower case
-        return amino_acid(name) or listed.get(_compact(name).upper())
+        capitals = _compact(name).upper()
+        return amino_acid(name) or listed.get(capitals) or listed.get(name[0] + capitals[1:])
     return (name.istitle() and amino_acid(name)) or listed.get(_compact(name))
 
 

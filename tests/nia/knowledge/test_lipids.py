@@ -45,6 +45,38 @@ def test_short_sums_and_esters_without_glycerol(names, formula):
     assert {read_lipid(name).formula for name in names.split(" ¦ ")} == {formula}
 
 
+@pytest.mark.parametrize(
+    ("name", "shorthand"),
+    [
+        ("PC(34:1)>PC(16:0_18:1)_M+H2CO2_feature3", "PC 16:0_18:1"),
+        ("PC(34:1)>PC(16:0_18:1)_and_PC(16:1_18:0)_feature1and2", "PC 34:1"),
+        ("PC(34:1)>PC(16:0_18:1)_and_PC(16:0_18:2)", ""),
+        ("PC(32:1); PC(14:0/18:1) | PC(16:0/16:1)", "PC 32:1"),
+        ("TG(54:7)_2", "TG 54:7"),
+        ("1,2-DG(30:0)", "DG 30:0"),
+        ("1-deoxyCer(34:0)", "Cer 34:0;O"),
+        ("DH-HexCer(16:0)", "HexCer 18:0;O2/16:0"),
+        ("Hydroxy-FA (10:0)", "FA 10:0;O"),
+        ("3-Hydroxycarnitine (8:0)", "CAR 8:0;O"),
+        ("octadecenedioylcarnitine (C18:1-DC)*", "CAR 18:2;O2"),
+        ("oleic ethanolamide", "NAE 18:1"),
+        ("hexadecasphingosine (d16:1)", "SPB 16:1;O2"),
+        ("N-palmitoyl-D-erythro-sphingosine", "Cer 18:1;O2/16:0"),
+        ("N-palmitoyl-sphingadienine", "Cer 18:2;O2/16:0"),
+        ("glycosyl-N-behenoyl-sphingadienine (d18:2/22:0)*", "HexCer 18:2;O2/22:0"),
+        ("palmitoyl-sphingosine-phosphoethanolamine (d18:1/16:0)", "EPC 18:1;O2/16:0"),
+        ("3-sulfo-nervonoyl-galactosylceramide (d18:1/24:1)", "SHexCer 18:1;O2/24:1"),
+    ],
+)
+def test_decorations_isomer_lists_and_words(name, shorthand):
+    assert recognise_names((name, "PC 34:1"))[0].key == shorthand
+
+
+def test_bare_chains_beside_their_full_names():
+    names = ("C10 | Decanoylcarnitine", "C5DC | Glutarylcarnitine", "C14:1 | C14:1 carnitine")
+    assert [one.key for one in recognise_names(names)] == ["CAR 10:0", "CAR 5:1;O2", "CAR 14:1"]
+
+
 def test_formulas_agree_with_goslins_parser():
     names = [name for name in SPELLINGS if "(" not in name]
     names += [f"{kind} 36:2" for kind in ["PA", "PE", "PG", "PI", "PS", "PIP2", "BMP", "DG", "TG"]]

@@ -42,6 +42,51 @@ def test_spellings_of_one_compound_share_a_key(key, spellings):
 
 
 @pytest.mark.parametrize(
+    "names",
+    [
+        "oleate (18:1n9); oleate--18-1n9; oleate..18.1n9.",
+        "eicosenoate (20:1n9 or 11); eicosenoate--20-1n9-or-11",
+        "3-hydroxybutyrate; 3-hydroxybutyrate--bhba; X3.hydroxybutyrate..BHBA.",
+        "kynurenine; Kynurenine (no IS); kynurenine_M+H_feature2",
+        "dTMP; dtmp",
+        "glutamylvaline; alpha-glutamylvaline; Glu-Val",
+        "gamma-glutamylglutamine; (5-L-Glutamyl)-L-glutamine; C05283",
+        "asparaginylleucine; asparagylleucine",
+        "N2-acetylarginine; N-.alpha.-Acetyl-L-arginine",
+        "N5-acetylornithine; N-delta-acetylornithine",
+        "tau-methylhistidine; τ-Methylhistidine",
+        "gamma-CEHC glucuronide; gama-CEHC-glucuronide",
+        "taurochenodeoxycholate; Taurochenodesoxycholic acid; HMDB0000951",
+        "urocanate; trans-urocanate; HMDB0062562",
+        "phenyllactate; 3-phenyllactic acid; HMDB0000748",
+        "docosapentaenoate (22:5n3); FA 22:5n-3; FA-N3(22:5); C16513",
+    ],
+)
+def test_cohorts_spellings_and_ids_meet(names):
+    keys = {among_compounds(name).key for name in names.split("; ")}
+    assert len(keys) == 1
+    assert all(keys)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("urocanate", "cis-urocanate"),
+        ("N-carbamoyl-beta-alanine", "N-carbamoylalanine"),
+        ("gamma-glutamylvaline", "alpha-glutamylvaline"),
+        ("N2-acetylornithine", "N-delta-acetylornithine"),
+        ("2R,3R-dihydroxybutyrate", "2S,3R-dihydroxybutyrate"),
+        ("FA 22:5n-3", "FA 22:5n-6"),
+        ("FA 18:2n-6", "FA 18:2n6t"),
+        ("glutamine", "glutamine--13c5"),
+        ("oleate", "oleate (18:1n9) | vaccenate (18:1n7)"),
+    ],
+)
+def test_isomers_and_standards_stay_apart(one, other):
+    assert among_compounds(one).key not in ("", among_compounds(other).key)
+
+
+@pytest.mark.parametrize(
     ("name", "formula"),
     [
         ("leucine/isoleucine", "C6H13NO2"),
