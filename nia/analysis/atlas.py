@@ -58,7 +58,7 @@ def build_atlas(
                 Auto()(cohorts[name]),
                 name,
                 own.get("people") or name,
-                own.get("material") or "other",
+                own.get("material", "").casefold() or "other",
             )
 
     with threadpool_limits(1):
@@ -68,16 +68,17 @@ def build_atlas(
 def _told(about: Path | str | pd.DataFrame | None) -> dict[str, dict[str, str]]:
     if about is None:
         return {}
-    if not isinstance(about, pd.DataFrame):
-        cells = read_cells(Path(about))
-        about = cells.iloc[1:].set_axis(list(cells.iloc[0]), axis=1)
-    about = about.fillna("").astype("str").rename(columns=lambda header: header.strip().casefold())
+    if isinstance(about, pd.DataFrame):
+        header, rows = about.columns, about.fillna("").astype("str").to_numpy()
+    else:
+        header, *rest = read_cells(Path(about)).to_numpy()
+        rows = np.array(rest)
+    headers = [str(name).strip().casefold() for name in header]
     require(
-        "name" in about,
-        f"The table about the cohorts needs a column 'name', and has {listed(about)}.",
+        "name" in headers, f"The table about the cohorts has no column 'name': {listed(header)}."
     )
-    about["material"] = about.get("material", about["name"].str[:0]).str.strip().str.casefold()
-    return {row["name"].strip(): row for row in about.to_dict("records") if row["name"].strip()}
+    told = [dict(zip(headers, map(str.strip, row), strict=True)) for row in rows]
+    return {row["name"]: row for row in told if row["name"]}
 
 
 def _member(data: Dataset, name: str, people: str, material: str) -> Member:

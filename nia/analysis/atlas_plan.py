@@ -14,8 +14,9 @@ from nia.knowledge.atlas.seen import Overlay, Seen
 from nia.stats.discoveries import LEVEL
 
 SIZES = (10, 15, 20, 30, 40, 50, 70, 100, 150, 200, 300, 500, 700, 1000)
-# z = gain x atanh(weight) x √n, fitted to subsets of public cohorts (docs/validation/atlas.md).
-_GAIN = 1.2
+# z = gain x atanh(weight) x n^power, fitted to subsets of public cohorts. It grows more slowly than
+# √n, as more samples also find more neighbours to allow for.
+_GAIN, _POWER = 1.9, 0.35
 _OTHER_EDGES = 1.0  # found for each known one, which loosen the cutoff too
 
 
@@ -47,7 +48,7 @@ def expected_recall(
 
 def _chances(seen: Seen, n: int, pairs: int) -> Floats:
     """Each edge's, averaged over the cohorts that the new one might be like."""
-    z = _GAIN * np.arctanh(0.99 * seen.weights * np.sign(seen.weight)) * np.sqrt(max(n - 5, 0))
+    z = _GAIN * np.arctanh(0.99 * seen.weights * np.sign(seen.weight)) * n**_POWER
     chances = np.ones(len(seen.a))
     for _ in range(10):  # the cutoff of Benjamini and Hochberg follows the number of edges
         found = np.clip((1 + _OTHER_EDGES) * chances.sum(), 1, pairs)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from nia.analysis.network_tables import known_edges
@@ -50,7 +51,9 @@ def changed_reactions(study: Study, groups: Groups, directed: bool, rare: bool =
     if pairs:
         enzymes = enzyme_ranking(tempered_shifts(groups), candidates.identities, pairs)
     if len(enzymes) and not rare:  # groups of some size can also show that it is no chance
-        enzymes["stands_out"] &= [_is_significant(row, table) for row in enzymes.itertuples()]
+        enzymes["stands_out"] &= np.array(
+            [_is_significant(row, table) for row in enzymes.itertuples()]
+        )
     named = enzymes[enzymes["stands_out"].astype(bool)]
     changed = int((table["q"] <= LEVEL).sum())
     text = f"No ratio along an edge shifts significantly (q ≤ {LEVEL})."

@@ -69,7 +69,7 @@ def novelty_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
             text += f" Strong here, but never seen in {_OFTEN} cohorts or more: {_pairs(new)}."
         yield text
     if len(missing):
-        yield f"Usual in other cohorts, but absent here though the samples suffice: {_pairs(missing)}."
+        yield f"Usual in other cohorts, but clearly absent here: {_pairs(missing)}."
 
 
 def _pairs(edges: pd.DataFrame) -> str:

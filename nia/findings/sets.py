@@ -59,7 +59,7 @@ class TermSets:
         found: dict[bytes, tuple[str, str, str, Ints]] = {}  # equal sets are tested once
         places, compounds = pd.Index(names).get_indexer(terms["node"]), terms["compound"].to_numpy()
         for key, rows in terms.groupby(["annotation", "term", "table"]).indices.items():
-            if _SMALLEST <= len(set(compounds[rows])) and len(rows) < len(names):
+            if len(set(compounds[rows])) >= _SMALLEST and len(rows) < len(names):
                 found.setdefault(np.sort(places[rows]).tobytes(), (*key, places[rows]))
         table = pd.DataFrame(found.values(), columns=["annotation", "term", "table", "members"])
         members = list(table.pop("members"))

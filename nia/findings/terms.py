@@ -31,7 +31,7 @@ _BROAD = re.compile(r"super.*|.*category")
 
 
 def terms_of(data: Dataset, identities: Mapping[str, Identity]) -> pd.DataFrame:
-    """The columns node, annotation and term; compound, which several features may share; and table."""
+    """The columns node, annotation and term, table, and compound, which features may share."""
     table = pd.DataFrame(
         [*_annotated(data.features), *_built_in(identities)],
         columns=["node", "annotation", "term"],

@@ -23,7 +23,7 @@ from nia.stats.discoveries import LEVEL
 _OF_R, _OF_SIGN, _OF_WEIGHT, _OF_HOLDING = 2.2, 0.45, 1.9, 1.8
 _FULL_TRUST = 0.05  # the table's mean weight along the atlas's edges, less two standard errors
 _FEW_EDGES = 30  # that a cohort must share before its resemblance counts
-_GUIDED = 0.4  # the share of the error rate that goes to the atlas's pairs
+_GUIDED = 0.5  # the share of the error rate that goes to the atlas's pairs
 CITATION = (
     "Genovese CR, Roeder K, Wasserman L (2006). False discovery control with p-value weighting. "
     "Biometrika 93:509-524."

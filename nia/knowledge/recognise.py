@@ -116,6 +116,8 @@ def _with_ids(named: Identity, ids: list[str]) -> Identity:
     if not ids or named.glycan or (named.lipid and not named.compound and named.kind != "FA"):
         return named
     found = {one.key: one for one in map(_by_id, reversed(ids)) if one.key}
+    if _is_conjugate(named) and all(one.formula != named.formula for one in found.values()):
+        return named  # vendors often give it the id of its parent
     if named.key in found:
         return found[named.key]
     compounds = [one.compound for one in found.values() if one.compound]
@@ -125,6 +127,11 @@ def _with_ids(named: Identity, ids: list[str]) -> Identity:
         return max(found.values(), key=lambda one: one.compound.reactions if one.compound else 0)
     by_id = either(list(found.values()))
     return by_id if by_id.key or not named.matched_by else named
+
+
+def _is_conjugate(named: Identity) -> bool:
+    is_spelt = re.search(r"(?i)sul(?:f|ph)ate$|glucuronide$", named.name)
+    return bool(is_spelt or (named.matched_by == "formula only" and named.formula))
 
 
 def _by_id(identifier: str) -> Identity:

@@ -12,7 +12,7 @@ from scipy.cluster import hierarchy
 
 from nia.core.arrays import Floats, Ints, column_squares, standardise, to_pairs
 from nia.core.dataset import Dataset, Subtracted
-from nia.core.design import Term
+from nia.core.design import ADJUSTED, Term
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.preprocess.edits import view
@@ -38,7 +38,7 @@ def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> 
         return data
     if is_dilution_real and data.normalised and not data.subtracted:
         data = _evened(data)
-    if (labels := _clusters(_residuals(data))) is not None:
+    if (labels := _clusters(_residuals(data))) is not None and not _are_named(data, labels):
         count = labels.max() + 1
         what = f"{count} clusters of samples that no column names, such as unrecorded batches"
         term = Term.inferred(
@@ -134,6 +134,20 @@ def _clusters(z: Floats) -> Ints | None:
         if np.bincount(labels, minlength=count).min() >= 5 and _are_apart(own, z, labels):
             return np.asarray(labels)
     return None
+
+
+def _are_named(data: Dataset, labels: Ints) -> bool:
+    """Then the user decides: that column was ignored, or a warning names it."""
+    for name in data.samples.columns.difference(data.design.names("subject", *ADJUSTED)):
+        if 1 < data.samples[name].nunique() <= 2 * _MOST_CLUSTERS:
+            counts = pd.crosstab(data.samples[name].to_numpy(), labels).to_numpy()
+            for table in counts, counts.T:  # either may be the finer
+                wrong, by_chance = (
+                    table.sum() - one.max(axis=-1).sum() for one in (table, table.sum(axis=0))
+                )
+                if wrong < 0.2 * by_chance:
+                    return True
+    return False
 
 
 def _are_apart(places: Floats, z: Floats, labels: Ints) -> bool:

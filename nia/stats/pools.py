@@ -11,6 +11,7 @@ from nia.stats.nodewise import Regressions, z_score
 from nia.stats.ranks import median, robust_spread
 
 TRUSTED_POOLS = 5  # fewer correct nothing, and drop nothing by default
+UNLIKE = 0.85  # a median D-ratio, from which pools cannot be runs of one material
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,8 @@ class PoolNoise:
             pools = pools - median(pools, axis=1)[:, None]
         noise = robust_spread(pools)
         shares = np.minimum(noise / robust_spread(x - x.mean(axis=0)), 1)
+        if np.median(shares) > UNLIKE:
+            return None
         return cls((pools / noise).clip(-4, 4), shares)
 
     def select(self, columns: Array) -> Self:

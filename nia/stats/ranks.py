@@ -81,8 +81,8 @@ def order_floor(n: int) -> float:
 
 
 def robust_spread(rest: Floats) -> Floats:
-    """Each column's root mean square, of the observed values held within three times the usual."""
+    """Each column's standard deviation, of centred values held within three times the usual."""
     size = np.abs(rest)
     squares = np.minimum(size, 3 * 1.4826 * median(size, axis=0)) ** 2
-    counts = np.maximum((squares == squares).sum(axis=0), 1)
+    counts = np.maximum((squares == squares).sum(axis=0) - 1, 1)
     return np.asarray(np.sqrt(np.nansum(squares, axis=0) / counts) + 1e-6)

@@ -56,7 +56,16 @@ def test_infer_leaves_its_files(nia, small_table, tmp_path):
     nia(*small_table, *SCORED, "nia=pcor", "hydra.run.dir=out")
     out = tmp_path / "out"
     edges = pd.read_csv(out / "edges.csv")
-    assert list(edges) == ["source", "target", "score", "weight", "p", "q", "in_reference"]
+    assert list(edges) == [
+        "source",
+        "target",
+        "score",
+        "weight",
+        "p",
+        "q",
+        "in_reference",
+        "caution",
+    ]
     assert sorted(edges["source"] + edges["target"]) == ["ab", "bc", "cd", "de"]
     assert edges["score"].is_monotonic_decreasing
     assert metrics(out)["aupr"] == metrics(out)["mcc"] == 1

@@ -97,5 +97,5 @@ def test_four_liver_groups(nia, shared):
         "task.group=group",
         "hydra.run.dir=out",
     )
-    assert (metrics()["n_groups"], metrics()["n_samples"]) == (4, 90)
+    assert (metrics()["n_groups"], metrics()["n_samples"]) == (4, 89)  # one is 11 times too low
     assert pd.read_csv("out/reaction_changes.csv").group.nunique() == 3

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.core.arrays import Bools, Floats, Ints, pair_ends, pair_index
+from nia.core.arrays import Array, Bools, Floats, Ints, pair_ends, pair_index
 from nia.core.dataset import Dataset
 from nia.core.errors import unknown
 from nia.core.messages import option
@@ -106,7 +106,7 @@ class Seen:
     members: tuple[Member, ...]
     a: Ints
     b: Ints
-    weights: Floats
+    weights: Array
     is_edge: Bools
 
     @cached_property
@@ -123,7 +123,7 @@ class Seen:
         people = np.array([member.people for member in self.members])
         return np.asarray(people[:, None] == people, np.float32)
 
-    def mean(self, values: Floats, doubt: float = 1e-9, trust: Floats | float = 1.0) -> Floats:
+    def mean(self, values: Array, doubt: float = 1e-9, trust: Floats | float = 1.0) -> Floats:
         says = self.says * trust
         return np.asarray((says * np.nan_to_num(values)).sum(axis=0) / (says.sum(axis=0) + doubt))
 
@@ -176,7 +176,7 @@ class Seen:
                 for k in range(len(self.a))
             ],
         }
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns).astype({"seen_before": "str", "atlas_materials": "str"})
 
 
 def _in_words(holds: int, measured: int) -> str:

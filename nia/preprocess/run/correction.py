@@ -22,6 +22,7 @@ from nia.stats.ranks import median
 from nia.stats.smoothing import Smoother
 from nia.stats.subsampling import some_of
 
+_SOME_COVERED, _SHOWN = 0.3, 0.2  # shares: of the samples, and of the features
 _FEWEST_SAMPLES = 20  # to show a drift without pools
 _FOR_A_LEVEL, _ENOUGH_FEATURES = 30, 1000  # features
 _TECHNICAL = 0.15  # of the variance of the samples' levels, which the pools must show
@@ -46,9 +47,13 @@ class Correction:
         has_pools = pools.sum() >= TRUSTED_POOLS and np.ptp(run.table[["batch", "time"]], 0).any()
         has_samples = bool(run.order or (has_pools and not run.table["time"].any()))
         has_samples &= samples.sum() >= _FEWEST_SAMPLES and not biology.is_in_order
-        has_pools &= has_samples or run.covered >= COVERED  # or they would only seem to correct
+        # Pools that stand in one part of the run would only seem to correct the rest.
+        has_pools &= run.covered >= (_SOME_COVERED if has_samples else COVERED)
         if has_pools or has_samples:
             found = cls._smoothed(run, x, biology, pools & has_pools, has_samples)
+            assert found.drifting is not None
+            if not (run.order or run.batches) and found.drifting.mean() < _SHOWN:
+                found = cls(x)  # the pools do not bear out that the file is in the run's order
         x, spiked = found.x[:, :p], found.x[:, p:]
         usable = np.isnan(spiked[samples]).mean(axis=0) < 0.5
         if usable.any():

@@ -15,7 +15,7 @@ from nia.core.parallel import in_blocks
 from nia.preprocess.controls import STUDY
 from nia.preprocess.edits import without_features
 from nia.preprocess.run.injections import BLANK, FEWEST_POOLS, POOL, Run
-from nia.stats.pools import TRUSTED_POOLS
+from nia.stats.pools import TRUSTED_POOLS, UNLIKE
 from nia.stats.ranks import median, robust_spread
 
 # Dunn et al. 2011 and Broadhurst et al. 2018, and the customary ratio to blanks.
@@ -23,6 +23,12 @@ USUAL = {"max_cv": 0.3, "max_d_ratio": 0.5, "min_detection": 0.7, "min_blank_rat
 # The D-ratio at which four fifths of the variance are technical. A better feature still tells its
 # neighbours apart, which would be joined if it were dropped.
 _MOSTLY_NOISE = 0.9
+_TELLING = 0.6  # the median D-ratio; in a worse run, chance decides which features pass that
+_UNLIKE = Note(
+    "The pools vary nearly as much as the samples. Either they are not one material, or the run "
+    "shows little but noise.",
+    warning=True,
+)
 _BASE = Note(
     "CVs and ratios to blanks take these logs to be in base 2. In another base they are too small, "
     "so no feature is dropped for its blanks unasked.",
@@ -97,6 +103,8 @@ class Limits:
             elif is_unasked and (~drops).sum() < max((0.2 if is_blank else 0.5) * len(drops), 2):
                 data, drops = data.noting(_TOO_MANY), np.zeros_like(drops)
             verdicts.append((name, words, fails, drops))
+        if pools >= TRUSTED_POOLS and table["d_ratio"].median() > UNLIKE:
+            data = data.noting(_UNLIKE)
         if not is_log2 and table.shape[1] > 1:
             data = data.noting(_BASE)
         faults = np.array([np.where(fails, words, "") for _, words, fails, _ in verdicts]).T
@@ -121,7 +129,8 @@ class Limits:
         cv, ratio, in_pools, over_blank, in_samples = table.to_numpy().T
         noisy, drowned = cv > limit["max_cv"], ratio > limit["max_d_ratio"]
         rare, background = in_pools < limit["min_detection"], over_blank < limit["min_blank_ratio"]
-        is_noise = noisy & drowned & (ratio > _MOSTLY_NOISE) & (pools >= TRUSTED_POOLS)
+        is_telling = pools >= TRUSTED_POOLS and pd.Series(ratio).median() < _TELLING
+        is_noise = noisy & drowned & (ratio > _MOSTLY_NOISE) & is_telling
         # A pool dilutes what only one group has, and a bought one may lack it.
         is_rare = rare & (in_samples < limit["min_detection"]) & (pools >= TRUSTED_POOLS)
         for name, words, fails, usually in [

@@ -49,6 +49,26 @@ def test_a_marker_that_one_group_lacks_is_found():
     assert nodes.loc["f07", ["level_q", "detection_q"]].max() < 1e-6
 
 
+def test_percentages_have_no_overall_level():
+    values = table(0.3, 8)
+    amounts = values.drop(columns="state")
+    shares = (100 * amounts.div(amounts.sum(axis=1), axis=0)).assign(state=values["state"])
+    found = nia.infer_network(shares, traits=["state"], **QUICK)
+    assert not any("overall level is" in text for text in found.findings)
+
+
+def test_a_hidden_batch_shifts_no_ratio_between_random_groups():
+    smallest = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(80, 30)) * 0.3 + np.outer(rng.random(80) < 0.5, rng.normal(1, 1, 30))
+        values = pd.DataFrame(2 ** (x + 12)).add_prefix("f").assign(arm=np.arange(80) % 4 == 0)
+        chain = nia.Network.from_pairs([(f"f{k}", f"f{k + 1}") for k in range(29)])
+        found = nia.compare_groups(values, "arm", prior=chain, permutations=1)
+        smallest.append(found.tables["reaction_changes"]["q"].min())
+    assert np.sum(np.array(smallest) <= 0.05) <= 1
+
+
 def test_traits_share_one_false_discovery_rate():
     values = table().assign(bmi=np.random.default_rng(1).normal(25, 3, 90))
     tables = nia.infer_network(values, traits=["state", "bmi"], **QUICK).tables
@@ -159,5 +179,5 @@ def test_a_module_leads_only_if_it_is_stable_and_its_namesake_changed_with_it():
     modules = pd.DataFrame({"module": [1, 2, 3, 4], "label": labels, "effect": 1.0})
     features = pd.DataFrame({"node": list("abcdefgh"), "module": np.arange(8) // 2 + 1})
     features = features.assign(effect=[1, 1, 1, 1, 1, -1, 1, 1], q=[0, 0, 0.8, 0, 0, 0, 0, 0])
-    leading = fit_to_lead(modules.assign(stability=[0.9, 0.9, 0.9, 0.3]), features)
+    leading = fit_to_lead(modules.assign(stability=[0.9, 0.9, 0.9, 0.3], q=0.01), features)
     assert leading["module"].tolist() == [1]

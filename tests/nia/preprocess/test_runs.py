@@ -160,6 +160,49 @@ def test_filters_drop_the_worst_mark_the_rest_and_say_why():
     assert list(found.cleaned) == sorted(found.nodes["node"])
 
 
+def test_pools_that_are_no_one_material_cost_no_feature_and_no_edge():
+    data = bench.table(0, n=150)
+    ids = [f"QC{k}" if k % 8 == 0 else f"P{k}" for k in range(150)]
+    found, plain = (
+        nia.infer_network(one)
+        for one in (data.values.set_axis(ids), data.values[np.arange(150) % 8 > 0])
+    )
+    assert len(found.nodes) == 50 and len(found.edges) >= len(plain.edges) - 1
+    assert any(note.warning and "not one material" in note.text for note in found.notes)
+
+
+def test_replicates_back_to_back_are_no_drift():
+    _, true = raw_run(every=0, n=60)
+    runs = true.loc[true.index.repeat(3)] + np.random.default_rng(0).normal(0, 0.05, (180, 24))
+    table = (2**runs).set_axis([f"inj{k}" for k in range(180)])
+    found = nia.clean_run(table.assign(injection_order=range(180)))
+    assert (found.cleaned - np.log2(table)).abs().max(axis=None) < 1e-4
+
+
+def test_biology_in_any_column_is_spared_without_pools():
+    table, _ = raw_run(every=0)
+    table["age"] = np.linspace(20, 80, 121) + np.random.default_rng(0).normal(0, 3, 121)
+    table["f20"] *= 2 ** (table["age"] / 20)
+    assert nia.clean_run(table).cleaned["f20"].corr(table["age"]) > 0.7
+
+
+def test_pools_at_the_start_alone_do_not_stand_for_the_run():
+    table, true = raw_run(every=0)
+    pools = pd.concat([table[:1]] * 6).set_axis([f"QC{k}" for k in range(6)])
+    pools[NAMES] *= 2 ** np.random.default_rng(0).normal(0, 0.05, (6, 24))
+    found = nia.clean_run(pd.concat([pools.assign(injection_order=range(-6, 0)), table]))
+    assert error(found, true)[:16].median() < 0.17 and "have a pool near them" in said(found)
+
+
+def test_two_series_of_qcs_are_two_materials():
+    table, _ = raw_run()
+    second = table.index[::12]
+    table.loc[second, NAMES] *= 2 ** np.random.default_rng(0).normal(0, 2, 24)
+    names = {i: f"QC_{'C' if i in second else 'P'}_{i[2:]}" for i in table.index[::6]}
+    found = nia.clean_run(table.rename(index=names))
+    assert found.metrics["n_features"] == 24 and len(found.tables["materials"]) == 3
+
+
 def test_a_limit_that_is_set_holds_by_itself():
     kept = set(nia.clean_run(faulty(), max_cv=0.3, min_blank_ratio=0, min_detection=0).cleaned)
     assert set(NAMES) - kept == {"f20", "f21"}
