@@ -25,7 +25,7 @@ def expected_recall(
 ) -> tuple[pd.DataFrame, pd.DataFrame, Note]:
     """The share of known edges that the default analysis finds at each size, and those edges."""
     overlay, names = Overlay.of(data, material), np.array(sorted(data.names), dtype=object)
-    seen, matched = overlay.notable(edges_only=True), (overlay.places >= 0).any(axis=0)
+    seen, matched = overlay.notable(), (overlay.places >= 0).any(axis=0)
     if not seen.replicates.any():
         raise NotApplicable(
             f"The atlas knows {matched.sum()} of the {len(names)} compounds in this material, and "
@@ -48,7 +48,7 @@ def expected_recall(
 
 def _chances(seen: Seen, n: int, pairs: int) -> Floats:
     """Each edge's, averaged over the cohorts that the new one might be like."""
-    z = _GAIN * np.arctanh(0.99 * seen.weights * np.sign(seen.weight)) * n**_POWER
+    z = _GAIN * np.arctanh(0.99 * seen.weights * np.sign(seen.weight)[seen.pair]) * n**_POWER
     chances = np.ones(len(seen.a))
     for _ in range(10):  # the cutoff of Benjamini and Hochberg follows the number of edges
         found = np.clip((1 + _OTHER_EDGES) * chances.sum(), 1, pairs)

@@ -39,7 +39,7 @@ def novelty(edges: pd.DataFrame, samples: Samples, overlay: Overlay) -> dict[str
 
 def _missing(edges: pd.DataFrame, samples: Samples, overlay: Overlay) -> pd.DataFrame:
     """A correlation is nearly always larger than its weight, so one far below it is an absence."""
-    seen, names = overlay.notable(edges_only=True), np.array(samples.names, dtype=object)
+    seen, names = overlay.notable(least=_OFTEN), np.array(samples.names, dtype=object)
     usual = (seen.n_holds >= _OFTEN) & (2 * seen.n_holds >= seen.n_measured)
     seen = overlay.at(seen.a[usual], seen.b[usual])
     x = samples.x[some_of(samples.n, 5000)]

@@ -57,7 +57,7 @@ class AtlasGuided(Method):
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
         plain, overlay = Direct().fit(samples, rng), samples.overlay()
-        seen, root = overlay.notable(), np.sqrt(max(samples.n - samples.lost_df, 1))
+        seen, root = overlay.notable(hints=True), np.sqrt(max(samples.n - samples.lost_df, 1))
         weights, pairs = to_pairs(plain.matrix), pair_index(seen.a, seen.b, samples.p)
         # Noise in the weights, and what they all share, would pass for agreement.
         own, error = weights[pairs] - weights.mean(), max(weights.std(), 0.5 / root)
@@ -113,10 +113,12 @@ class AtlasGuided(Method):
 
 def _resemblance(seen: Seen, own: Floats) -> Floats:
     """For each cohort, how well its edges hold in the table, against the others'. About 1."""
-    signs = np.nan_to_num(np.sign(seen.weights)) * seen.is_edge
-    sums, counts = signs @ own, seen.is_edge.sum(axis=1)
+    sums, counts = (
+        np.bincount(seen.cohort, cells * seen.is_edge, len(seen.members))
+        for cells in (np.sign(seen.weights) * own[seen.pair], 1.0)
+    )
     usual = max(sums.sum() / max(counts.sum(), 1), 1e-6)
-    return np.asarray(((sums / usual + _FEW_EDGES) / (counts + _FEW_EDGES)).clip(0.1, 3)[:, None])
+    return np.asarray(((sums / usual + _FEW_EDGES) / (counts + _FEW_EDGES)).clip(0.1, 3))
 
 
 def _account(seen: Seen, likeness: Floats, trust: float, p: int, matched: int) -> Note:
@@ -125,7 +127,7 @@ def _account(seen: Seen, likeness: Floats, trust: float, p: int, matched: int) -
         return Note(
             f"{text}, and its edges do not show in this table. The result is that of direct."
         )
-    closest = [seen.members[k].name for k in np.argsort(-likeness[:, 0], kind="stable")[:3]]
+    closest = [seen.members[k].name for k in np.argsort(-likeness, kind="stable")[:3]]
     return Note(
         f"{text}, and is trusted to {trust:.0%}. The table most resembles {', '.join(closest)}."
     )

@@ -28,19 +28,14 @@ class _Described:
     """Annotations. Features are recognised only if a NIA asks, and once for all resamples."""
 
     data: Dataset  # without samples, and with its features in name order
+    n: int
 
     @classmethod
     def of(cls, data: Dataset, simulated: bool) -> Self:
         values = pd.DataFrame(columns=pd.Index(sorted(data.names), dtype="str"))
+        bare = Dataset(values, name=data.name, features=data.features, simulated=simulated)
         return cls(
-            Dataset(
-                values,
-                name=data.name,
-                features=data.features,
-                simulated=simulated,
-                atlas=data.atlas,
-                atlas_without=data.atlas_without,
-            )
+            replace(bare, atlas=data.atlas, atlas_without=data.atlas_without), len(data.values)
         )
 
     @cached_property
@@ -49,7 +44,7 @@ class _Described:
 
     @cached_property
     def overlay(self) -> Overlay:
-        return Overlay.of(self.data)
+        return Overlay.of(self.data, n=self.n)
 
 
 @dataclass(frozen=True, eq=False)

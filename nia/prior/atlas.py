@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable
@@ -15,14 +16,19 @@ from nia.knowledge.atlas.seen import Overlay
 def from_atlas(data: Dataset, material: str | None = None) -> Network:
     """Its nodes are the features that two studies or more have measured."""
     overlay, names = Overlay.of(data, material), sorted(data.names)
-    seen = overlay.notable(edges_only=True)
+    seen = overlay.notable()
     if not seen.replicates.any():
         raise NotApplicable(
             "The atlas has no replicated edge between these features. Name them as compounds, or "
             f"add ids with {option('dataset.annotations')}."
         )
     edges = np.column_stack([seen.a, seen.b])[seen.replicates]
-    covered = np.array(names, dtype=object)[seen.count(overlay.places >= 0) >= 2]
+    studies = (
+        pd.DataFrame(overlay.places >= 0)
+        .groupby(np.array([m.people for m in overlay.members]))
+        .any()
+    )
+    covered = np.array(names, dtype=object)[studies.sum().to_numpy() >= 2]
     network = Network.from_indices(names, edges, "The atlas").restrict(covered)
     text = f"The atlas covers {len(covered):,} features, with {len(edges):,} replicated edges."
     method = (

@@ -121,7 +121,7 @@ def plans(folder, which="held out"):
 def contradicting(like, seed, kept=0.0, n=40):
     """A simulated tree on real names. It keeps this share of the atlas's edges, and no others."""
     names, rng = sorted(like.names), np.random.default_rng(seed)
-    seen = Overlay.of(like).notable(edges_only=True)
+    seen = Overlay.of(like).notable()
     known = np.column_stack([seen.a, seen.b])[seen.replicates]
     tree = rng.permutation(len(names))[graph_blueprint(len(names), "tree", seed=seed).network.edges]
     edges = [known[rng.random(len(known)) < kept], tree[rng.random(len(tree)) >= kept]]

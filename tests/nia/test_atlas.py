@@ -91,6 +91,11 @@ def test_comparisons_carry_it_and_joined_tables_only_within_one(own):
     ]
 
 
+def test_a_public_cohort_does_not_confirm_itself_under_another_name(shared):
+    edges = nia.infer_network(shared / "data/atlas/zhu_crc_serum/values.csv.gz").edges
+    assert (edges["atlas_holds"] > 0).mean() < 0.6
+
+
 def test_a_tables_own_codes_match_nothing():
     names = [*(f"Analyte {k}" for k in range(12)), "Unknown 3", "M86T44", "f1", "X12345"]
     assert not any(map(any, keys_of(nia.Dataset(pd.DataFrame(columns=names))).values()))

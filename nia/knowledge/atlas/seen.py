@@ -12,10 +12,8 @@ from nia.core.dataset import Dataset
 from nia.core.errors import unknown
 from nia.core.messages import option
 from nia.knowledge.atlas.keys import keys_of
-from nia.knowledge.atlas.store import STEP, Member, atlas_at
+from nia.knowledge.atlas.store import ENOUGH_SAMPLES, STEP, Member, atlas_at
 
-_NOTABLE = 8  # steps of weight, from which a pair that is no edge still counts as a hint
-_ENOUGH_SAMPLES = 400  # beyond which cohorts differ more than they err
 DOUBT = 8.0  # added to the sum of the cohorts' says, so that one small cohort counts little
 
 
@@ -28,15 +26,21 @@ class Overlay:
     tables: Ints  # of each feature. A cohort speaks only of pairs within one
 
     @classmethod
-    def of(cls, data: Dataset, material: str | None = None) -> Self:
-        """Features in the order of their names. A cohort of the table's own name is left out."""
+    def of(cls, data: Dataset, material: str | None = None, n: int | None = None) -> Self:
+        """Features in the order of their names. The table's own cohort is left out.
+
+        That is one of its name, or a public one with its features and its number `n` of samples.
+        """
         names = sorted(data.names)
         tables = np.zeros(len(names), np.int64)
         if data.sources is not None:
             tables = pd.factorize(data.sources[names])[0]
         # A model's species are not the body's, whatever they are called.
         keys = [] if data.simulated else list(map(keys_of(data).__getitem__, names))
-        members = _members(data, material) if any(map(any, keys)) else []
+        n = len(data.values) if n is None else n
+        members = (
+            _members(data, material, {own[0] for own in keys}, n) if any(map(any, keys)) else []
+        )
         places = np.full((len(members), len(names)), -1)
         for table in np.unique(tables) if members else ():
             own = np.flatnonzero(tables == table)
@@ -51,31 +55,34 @@ class Overlay:
         return type(self)(self.members, self.places[:, features], self.tables[features])
 
     def at(self, a: Ints, b: Ints) -> "Seen":
-        weights = np.full((len(self.members), len(a)), np.nan, np.float32)
-        holds, within = np.zeros(weights.shape, dtype=bool), self.tables[a] == self.tables[b]
+        within, none = self.tables[a] == self.tables[b], np.zeros(0, np.int64)
+        cells: list[tuple[Array, ...]] = [(none, none, none, none > 0)]
         for k, (member, places) in enumerate(zip(self.members, self.places, strict=True)):
             has = places >= 0
             both = np.flatnonzero(has[a] & has[b] & within)
             pairs = pair_index(places[a[both]], places[b[both]], len(member.keys))
-            weights[k, both] = member.weights[pairs] * STEP
-            holds[k, both] = np.isin(pairs, member.edges, kind="table")
-        return Seen(self.members, a, b, weights, holds)
+            cells.append(
+                (np.full(len(both), k), both, member.weights[pairs], member.is_edge[pairs])
+            )
+        cohort, pair, steps, is_edge = map(np.concatenate, zip(*cells, strict=True))
+        return Seen(self.members, a, b, cohort, pair, steps * STEP, is_edge)
 
-    def notable(self, edges_only: bool = False) -> "Seen":
-        """All pairs of which any cohort has an edge, or a hint of one."""
+    def notable(self, hints: bool = False, least: int = 1) -> "Seen":
+        """The pairs of which at `least` so many cohorts have an edge, or a hint of one."""
         p, found = len(self.tables), [np.zeros(0, np.int64)]
+        tables = [self.tables == table for table in np.unique(self.tables)]
         for member, places in zip(self.members, self.places, strict=True):
-            hints = [] if edges_only else [np.flatnonzero(np.abs(member.weights) >= _NOTABLE)]
-            ends = np.array(pair_ends(np.concatenate([member.edges, *hints]), len(member.keys)))
-            for table in np.unique(self.tables):
-                back, own = np.full(len(member.keys), -1), (self.tables == table) & (places >= 0)
+            ends = np.array(pair_ends(member.hints if hints else member.edges, len(member.keys)))
+            for table in tables:
+                back, own = np.full(len(member.keys), -1), table & (places >= 0)
                 back[places[own]] = np.flatnonzero(own)
                 a, b = back[ends[:, (back[ends] >= 0).all(axis=0)]]
                 found.append(pair_index(a, b, p))
-        return self.at(*pair_ends(np.unique(np.concatenate(found)), p))
+        pairs, counts = np.unique_counts(np.concatenate(found))
+        return self.at(*pair_ends(pairs[counts >= least], p))
 
 
-def _members(data: Dataset, material: str | None) -> list[Member]:
+def _members(data: Dataset, material: str | None, names: set[str], n: int) -> list[Member]:
     members = atlas_at(data.atlas).members
     people = {member.name: member.people for member in members}
     for name in set(data.atlas_without) - people.keys():
@@ -84,6 +91,11 @@ def _members(data: Dataset, material: str | None) -> list[Member]:
     if material is not None and material not in materials:
         raise unknown("material", material, materials)
     left_out = {people.get(name) for name in (data.name, *data.atlas_without)}
+    for member in () if data.atlas else members:
+        if 0.8 * n <= member.n <= n and len(names & member.places[0].keys()) > 0.9 * max(
+            len(names), len(member.keys)
+        ):
+            left_out.add(member.people)
     return [m for m in members if m.people not in left_out and material in (None, m.material)]
 
 
@@ -101,31 +113,34 @@ def _matched(kinds: list[list[tuple[int, str]]], member: Member) -> dict[int, in
 
 @dataclass(frozen=True, eq=False)
 class Seen:
-    """Cohorts x pairs. A weight is NaN where a cohort did not measure both ends."""
+    """The pairs `a` and `b`. The other arrays have a cell for each pair that a cohort measured."""
 
     members: tuple[Member, ...]
     a: Ints
     b: Ints
-    weights: Array
+    cohort: Ints
+    pair: Ints
+    weights: Floats
     is_edge: Bools
 
-    @cached_property
-    def says(self) -> Floats:
-        """Each cohort's say on each pair. Those that share people share one."""
-        says = np.sqrt(
-            [[min(member.n, _ENOUGH_SAMPLES)] for member in self.members], dtype=np.float32
-        )
-        measured = ~np.isnan(self.weights)
-        return np.asarray(says.reshape(-1, 1) * measured / (self._kin @ measured).clip(1))
+    def total(self, cells: Array) -> Floats:
+        return np.bincount(self.pair, cells, len(self.a)).astype(np.float64)
 
     @cached_property
-    def _kin(self) -> Floats:
-        people = np.array([member.people for member in self.members])
-        return np.asarray(people[:, None] == people, np.float32)
+    def _studies(self) -> Ints:
+        """A code for each pair in each study. Cohorts that share people are one study."""
+        people = np.unique([member.people for member in self.members], return_inverse=True)[1]
+        return np.asarray(people.astype(np.int64)[self.cohort] * len(self.a) + self.pair)
 
-    def mean(self, values: Array, doubt: float = 1e-9, trust: Floats | float = 1.0) -> Floats:
-        says = self.says * trust
-        return np.asarray((says * np.nan_to_num(values)).sum(axis=0) / (says.sum(axis=0) + doubt))
+    @cached_property
+    def _says(self) -> Floats:
+        says = np.sqrt([min(member.n, ENOUGH_SAMPLES) for member in self.members])
+        return np.asarray(says[self.cohort] / np.bincount(self._studies)[self._studies])
+
+    def mean(self, cells: Array, doubt: float = 1e-9, trust: Floats | None = None) -> Floats:
+        """`trust` multiplies each cohort's say."""
+        says = self._says if trust is None else self._says * trust[self.cohort]
+        return self.total(says * cells) / (self.total(says) + doubt)
 
     @cached_property
     def weight(self) -> Floats:
@@ -134,18 +149,17 @@ class Seen:
     @cached_property
     def holds(self) -> Bools:
         """Where it is an edge, of the sign that most of those have."""
-        signs = np.nan_to_num(np.sign(self.weights)) * self.is_edge
-        return np.asarray(signs * (signs.sum(axis=0) + 0.1 * self.weight) > 0)
+        signs = np.sign(self.weights) * self.is_edge
+        return np.asarray(signs * (self.total(signs) + 0.1 * self.weight)[self.pair] > 0)
 
-    def count(self, cells: Bools, material: str | None = None) -> Ints:
+    def count(self, cells: Bools) -> Ints:
         """Of the studies that have such a cell, for each pair."""
-        chosen = np.array([material in (None, m.material) for m in self.members], np.float32)
-        studies = np.unique(self._kin, axis=0) * chosen
-        return np.asarray((studies @ cells > 0).sum(axis=0))
+        studies = np.flatnonzero(np.bincount(self._studies[cells]))
+        return np.bincount(studies % max(len(self.a), 1), minlength=len(self.a))
 
     @cached_property
     def n_measured(self) -> Ints:
-        return self.count(~np.isnan(self.weights))
+        return self.count(np.ones_like(self.is_edge))
 
     @cached_property
     def n_holds(self) -> Ints:
@@ -157,11 +171,13 @@ class Seen:
         return np.asarray((self.n_holds >= 2) & (3 * self.n_holds >= self.n_measured))
 
     def table(self) -> pd.DataFrame:
+        names, codes = np.unique([member.material for member in self.members], return_inverse=True)
+        cells = (codes[self.cohort] == code for code in range(len(names)))
         by_material = [
-            (name, self.count(self.holds, name), self.count(~np.isnan(self.weights), name))
-            for name in sorted({member.material for member in self.members})
+            (name, self.count(own & self.holds).tolist(), self.count(own).tolist())
+            for name, own in zip(names.tolist(), cells, strict=True)
         ]
-        spread = np.sqrt(self.mean((self.weights - self.weight) ** 2))
+        spread = np.sqrt(self.mean((self.weights - self.weight[self.pair]) ** 2))
         columns = {
             "seen_before": list(map(_in_words, self.n_holds.tolist(), self.n_measured.tolist())),
             "atlas_holds": self.n_holds,

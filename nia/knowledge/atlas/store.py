@@ -11,12 +11,14 @@ from zipfile import BadZipFile
 import numpy as np
 from numpy.typing import NDArray
 
-from nia.core.arrays import Ints, n_pairs
+from nia.core.arrays import Bools, Ints, n_pairs
 from nia.core.errors import InputError
 from nia.knowledge.atlas.keys import Keys
 
 PUBLIC = Path(__file__).with_name("public.npz")
 STEP = 0.01  # of a stored weight
+ENOUGH_SAMPLES = 400  # beyond which cohorts differ more than they err
+_HINT = 1.5  # a weight times √n
 _FORMAT = 1
 
 
@@ -31,6 +33,18 @@ class Member:
     keys: Sequence[Keys]
     weights: NDArray[np.int8]  # a pair vector of `direct`'s, in steps
     edges: Ints  # the positions of those at FDR 0.05
+
+    @cached_property
+    def is_edge(self) -> Bools:
+        marks = np.zeros(len(self.weights), dtype=bool)
+        marks[self.edges] = True
+        return marks
+
+    @cached_property
+    def hints(self) -> Ints:
+        """Its edges, and the pairs that nearly are."""
+        least = int(_HINT / STEP / min(self.n, ENOUGH_SAMPLES) ** 0.5)
+        return np.flatnonzero(self.is_edge | (np.abs(self.weights) > least))
 
     @cached_property
     def places(self) -> list[dict[str, int]]:
