@@ -33,8 +33,8 @@ MODULES = Note(
     )
 )
 CIRCULAR = Note(
-    "What the features are helped to choose these edges, so their agreement with known reactions "
-    "and pathways confirms nothing, and is not tested."
+    "The features' identities helped to choose these edges, so their agreement with known "
+    "reactions and pathways confirms nothing, and is not tested."
 )
 
 

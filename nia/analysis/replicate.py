@@ -34,7 +34,8 @@ from nia.study import Study
 _ON_SCORES_ALONE = (Significant, TopK, Fixed, EveryPair, Best, BestOrTopK)
 _COUNTED = re.compile(r"\D{0,7}\d{1,4}")  # ids such as S12, which unrelated tables share
 _TESTED_BY_DIRECT = Note(
-    f"This NIA has no p-values, so it ranks the pairs and {option('nia', 'direct')} tests them.",
+    "This NIA has no p-values of the data alone, so it ranks the pairs and "
+    f"{option('nia', 'direct')} tests them.",
     method="The z-scores were those of nia's direct method.",
 )
 _METHOD = Note(
@@ -136,7 +137,7 @@ class Replicate(AcrossCohorts):
         notes = [study.method.describe(), _METHOD, study.cutoff.describe()]
         for name, (_, own) in findings.items():
             notes += [note.after(f"{name}: ") for note in own if note.text]
-        notes += [] if study.method.has_p_values else [_TESTED_BY_DIRECT]
+        notes += [] if _tester(study) is study else [_TESTED_BY_DIRECT]
         notes += [Note(_summary(metrics)), *outcome.selection.notes, *_overlaps(studies)]
         return Result(metrics, tables, notes, association)
 
@@ -175,8 +176,9 @@ class _AmongTested(Cutoff):
 
 
 def _tester(study: Study) -> Study:
-    """A NIA without p-values scores the pairs, and `direct` tests them."""
-    return study if study.method.has_p_values else replace(study, method=Direct())
+    """A NIA without p-values, or with some that lean on other cohorts, only scores the pairs."""
+    tests = study.method.has_p_values and not study.method.uses_identities
+    return study if tests else replace(study, method=Direct())
 
 
 def _finding(
@@ -184,7 +186,7 @@ def _finding(
 ) -> tuple[CohortEvidence, list[Note]]:
     with about_table(study.data.name):
         test = _tester(study).evidence(p_values=True).association
-        own = test if study.method.has_p_values else study.evidence().association
+        own = test if _tester(study) is study else study.evidence().association
     assert test.p_value is not None and test.weight is not None
     at = names.get_indexer([common[name] for name in own.names])
     i, j = np.triu_indices(len(at), 1)

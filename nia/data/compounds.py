@@ -10,6 +10,9 @@ from nia.core.errors import require
 from nia.core.messages import option
 from nia.data.cells import read_cells
 from nia.data.headers import FEATURE, meaning
+from nia.data.table import load_table
+
+_MOST_NUMBERS = 5  # between the commas of one name, as in 4,7,10,13,16,19-docosahexaenoate
 
 
 def load_compounds(
@@ -18,7 +21,7 @@ def load_compounds(
     atlas: Path | None = None,
     atlas_without: tuple[str, ...] = (),
 ) -> Dataset:
-    """`path` has a name in each line, or a table with a column such as `name` or `compound`."""
+    """`path` has a name in each line, a column such as `name` or `compound`, or measurements."""
     names = [*names, *(_listed(path) if path else ())]
     names = list(dict.fromkeys(filter(None, map(str.strip, names))))
     require(
@@ -34,5 +37,7 @@ def _listed(path: Path) -> list[str]:
     cells = read_cells(path)
     if (is_headed := meaning(cells.iloc[0], FEATURE, "name")).any():
         return list(cells.iloc[1:, is_headed.argmax()])
+    if pd.to_numeric(cells.iloc[-1], errors="coerce").notna().sum() > _MOST_NUMBERS:
+        return list(load_table(path).names)
     # No table, so its commas belong to names such as 1,5-anhydroglucitol.
     return [",".join(filter(None, row)) for row in cells.to_numpy()]

@@ -1,7 +1,7 @@
 """The validating entry to every NIA, and what it returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -71,7 +71,7 @@ def infer(
         constant = tuple(samples.select(~varying).names)
         text = f"{len(constant)} constant features score 0."
         fit.notes.append(Note(text, features=constant, warning=True))
-    return Association.of(
+    found = Association.of(
         samples.names,
         values,
         method,
@@ -79,6 +79,9 @@ def infer(
         details=fit.details,
         notes=tuple(fit.notes),
     )
+    if fit.weights is None:
+        return found
+    return replace(found, weight=_widen(to_pairs(fit.weights), varying, 0.0))
 
 
 def _widen(pairs: Floats, varying: Bools, fill: float) -> Floats:

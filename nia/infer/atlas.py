@@ -84,7 +84,14 @@ class AtlasGuided(Method):
             matrix = to_matrix(np.where(weights < 0, -1, 1) * np.tanh(size))
         notes = [_account(seen, likeness, trust, samples.p, int(details["n_in_atlas"]))]
         return _AtlasFit(
-            matrix, details, notes, plain=plain, pairs=pairs, promise=promise, trust=trust
+            matrix,
+            details,
+            notes,
+            plain.matrix,
+            plain=plain,
+            pairs=pairs,
+            promise=promise,
+            trust=trust,
         )
 
     def p_values(self, fit: Fit, samples: Samples, rng: np.random.Generator) -> Floats:

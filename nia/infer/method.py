@@ -23,6 +23,7 @@ class Fit:
     matrix: Floats  # p x p and symmetric; the diagonal is ignored
     details: dict[str, float] = field(default_factory=dict)  # reported as metrics
     notes: list[Note] = field(default_factory=list)
+    weights: Floats | None = None  # p x p, where the scores are no strengths of association
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def of_run(record: Record) -> list[Point]:
         name = metric.format(goal=goal)
         parts = list(rows.groupby(each, sort=False)) if each in rows else [("", rows)]
         for label, part in parts[:_MOST_CURVES]:
-            means = part.groupby(part[step].round())["mean"].mean().dropna()
+            means = part.groupby(part[step].round())[goal if goal in part else "mean"].mean()
             key = f"{name}/{label}" if label else name
             points += [(key, value, int(at)) for at, value in means.items() if math.isfinite(value)]
     return points

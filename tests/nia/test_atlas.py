@@ -9,6 +9,7 @@ import pytest
 
 import nia
 from nia.data import join
+from nia.data.compounds import load_compounds
 from nia.knowledge.atlas.keys import keys_of
 from nia.knowledge.atlas.store import PUBLIC, atlas_at
 from tests.benchmarks import atlas as bench
@@ -167,3 +168,12 @@ def test_forty_people_of_a_cohort_that_it_leaves_out(shared):
         ]
     )
     assert 1.3 * plain < guided < cheating
+
+
+def test_its_weights_are_the_tables_own():
+    plain, guided = (nia.infer_network(EXAMPLE, method).matrix for method in ("direct", "atlas"))
+    pd.testing.assert_frame_equal(plain, guided)
+
+
+def test_a_table_serves_as_a_list_of_its_compounds():
+    assert load_compounds(path=EXAMPLE).names == nia.read(EXAMPLE).names

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
+from runner.results.record import Record
+from runner.tracking.curves import of_run
 from tests.nia.test_atlas import cohort
 
 
@@ -25,4 +28,8 @@ def test_a_plan_from_a_list(nia):
     words = "task=plan", "dataset=compounds", "dataset.path=list.txt", "task.material=blood"
     assert "knows 5 of the 5 compounds" in nia(*words, "hydra.run.dir=out")
     assert "known edges to expect" in Path("out/report.html").read_text()
+    points = of_run(Record(Path("out")))
+    assert [value for name, value, _ in points if name == "recall_by_n"] == pytest.approx(
+        pd.read_csv("out/curve.csv")["recall"].tolist()
+    )
     assert "urine" in nia(*words[:3], "task.material=urin", code=2)
