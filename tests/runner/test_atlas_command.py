@@ -28,7 +28,7 @@ def test_a_plan_from_a_list(nia):
     words = "task=plan", "dataset=compounds", "dataset.path=list.txt", "task.material=blood"
     assert "knows 5 of the 5 compounds" in nia(*words, "hydra.run.dir=out")
     assert "known edges to expect" in Path("out/report.html").read_text()
-    points = of_run(Record(Path("out")))
+    points = of_run(Record.load(Path("out")))
     assert [value for name, value, _ in points if name == "recall_by_n"] == pytest.approx(
         pd.read_csv("out/curve.csv")["recall"].tolist()
     )
