@@ -37,8 +37,9 @@ def quality_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         )
     if count := features["fails"].count():
         yield (
-            f"{count:,} of {len(features):,} features fail a limit of quality, and "
-            f"{features['dropped'].sum():,} of those were dropped. feature_quality.csv says why."
+            f"{count:,} of {len(features):,} features fail a limit of quality, "
+            f"{features['dropped'].sum():,} of them badly enough to be dropped. "
+            "feature_quality.csv says why."
         )
 
 

@@ -25,7 +25,7 @@ _FAR = 5 * 1.4826  # median deviations
 _FOLD, _FOLD_OF_CONTROLS = 8, 3  # by which a failed sample is low; a pool or a standard
 _FEWEST_STANDARDS = 3  # one alone may just be suppressed
 _MOST_FAILED = 0.1  # more are a kind of sample
-_ENOUGH_FEATURES = 300
+_ENOUGH_FEATURES, _NEIGHBOURS = 300, 11
 _FEWEST_ROWS, _MOST_ROWS = 20, 5000  # in which duplicates are sought
 _COMPANY = 5  # the neighbour that tells how close strangers come
 _CLOSER = 0.25  # of its squared distance
@@ -72,8 +72,14 @@ def _failed(x: Floats, fold: float) -> Bools:
     x = x[:, some_of(x.shape[1], _ENOUGH_FEATURES)]
     # What is undetected lies below all that was seen.
     level = median(np.where(np.isnan(x), np.fmin.reduce(x), x) - median(x, axis=0), axis=1)
-    low = np.nan_to_num(np.nanmedian(level) - level)
-    found = low > max(_FAR * np.median(np.abs(low)), np.log2(fold))
+    # Where the level drifts, only an injection's neighbours show that it is low.
+    nearby = (
+        pd.Series(level).rolling(_NEIGHBOURS, _NEIGHBOURS // 2, center=True).median().to_numpy()
+    )
+    found = np.zeros(len(x), dtype=bool)
+    for usual in np.nanmedian(level), nearby:
+        low = np.nan_to_num(usual - level)
+        found |= low > max(_FAR * np.median(np.abs(low)), np.log2(fold))
     return np.asarray(found & (found.sum() <= max(1, _MOST_FAILED * len(x))))
 
 

@@ -235,6 +235,14 @@ def test_a_failed_injection_goes_unless_it_is_kept():
     )
 
 
+def test_a_failed_pool_shows_beside_its_neighbours_where_the_level_drifts():
+    table, _ = raw_run()
+    table[NAMES] = table[NAMES].mul(2 ** (-4 * table["injection_order"] / 121), axis=0)
+    assert "failed" not in said(nia.clean_run(table))
+    table.loc["QC36", NAMES] /= 10
+    assert "1 pool(s) failed" in said(nia.clean_run(table))
+
+
 def test_duplicates_count_once_stay_in_the_cleaned_table_and_may_show_a_mix_up():
     data = bench.table(0, noise=0.05, duplicates=0.2)
     done = Auto()(data)
