@@ -10,6 +10,7 @@ from nia.core.errors import NotApplicable, require
 from nia.core.jit import clock
 from nia.core.messages import option
 from nia.core.network import Labels, Network
+from nia.core.notes import Note
 from nia.core.seeds import stream
 from nia.cutoff import Cutoff, Evidence, Selection
 from nia.infer import Association, Method, Samples, infer
@@ -18,6 +19,7 @@ from nia.knowledge.steps import ReactionNetwork
 from nia.metrics import Metric, centrality, pairwise
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
+from nia.stats.discoveries import LEVEL
 
 Step = Callable[[Dataset], Dataset]
 
@@ -81,6 +83,15 @@ class Study:
             return self.reference or self.prior
         return self.prior or self.reference
 
+    @property
+    def cautions(self) -> list[Note]:
+        """Why the scores against the reference are not to be taken as they stand."""
+        if self.reference is None or self.data.simulated or not self.method.uses_identities:
+            return []
+        reason = "what it knows of the compounds finds many known pairs, even in shuffled data"
+        reason = "it was trained on this cohort" if self.method.has_seen(self.data) else reason
+        return [Note(f"The scores flatter this NIA, as {reason}.", warning=True)]
+
     def check(self, n: int | None = None) -> None:
         """Refuse, before any work, what cannot run on `n` samples (all, by default)."""
         self.cutoff.check(self.method, self.prior is not None, self.reference is not None)
@@ -124,11 +135,13 @@ class Study:
             self.prior_labels,
             self.reference_labels,
         )
-        p_values = p_values or self.cutoff.wants_p_values(self.method)
+        is_guided = self.method.uses_identities and self.method.has_p_values
+        p_values = p_values or is_guided or self.cutoff.wants_p_values(self.method)
         start = clock()
         evidence = self.evidence(samples, *purpose, p_values=p_values)
         seconds = clock() - start
         association, selection = evidence.association, self.cutoff.select(evidence)
+        selection = _supported(selection, association) if is_guided else selection
         metrics = {
             "n_samples": samples.n,
             "n_features": samples.p,
@@ -147,3 +160,12 @@ class Study:
                 metrics |= scores.metrics
                 nodes |= scores.nodes
         return Outcome(association, selection, metrics | selection.metrics, nodes)
+
+
+def _supported(selection: Selection, association: Association) -> Selection:
+    """Without the pairs that owe their place to what the NIA knew beforehand."""
+    assert association.p_value is not None
+    keep = selection.keep & (association.p_value <= LEVEL)
+    text = "Pairs that pass the cutoff were left out if these data give them p > 0.05."
+    notes = [Note(text, method=text)] if keep.sum() < selection.keep.sum() else []
+    return replace(selection, keep=keep, notes=[*selection.notes, *notes])

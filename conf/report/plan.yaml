@@ -48,6 +48,7 @@ figures:
     kind: table
     title: Each size
     table: curve
+    show: [n_samples, mean, sd, share_reaching, recall]
     top: 30
     names: {share_reaching: Share of subsets at the target}
     scope: run

@@ -14,14 +14,15 @@ from nia.core.dataset import Dataset
 from nia.core.errors import listed, require, unknown
 from nia.core.parallel import parallel_map
 from nia.data.cells import read_cells
-from nia.data.cohorts import about_table, read_cohorts
+from nia.data.cohorts import about_table, read_cohorts, require_distinct
 from nia.infer import Direct, Samples, infer
 from nia.knowledge.atlas.keys import keys_of
-from nia.knowledge.atlas.store import STEP, Atlas, Member
+from nia.knowledge.atlas.store import STEP, Atlas, Member, material_of
 from nia.preprocess import Auto
 from nia.stats.discoveries import LEVEL, discoveries
 
 _FEWEST_SAMPLES = 20  # with fewer, correlations would say too much of single samples
+_RECOGNISED = 0.1
 
 
 def build_atlas(
@@ -29,13 +30,15 @@ def build_atlas(
 ) -> Atlas:
     """Fit each cohort with the defaults, and keep its pairs, as `nia atlas` does.
 
+    Write the result with `.save(path)`, and give that path as the option `atlas`.
+
     Parameters
     ----------
     data
         A folder of cohorts, or a list or dict of tables, as for `replicate_network`.
     about
         A table with a row for each cohort, and the columns `name`, `material` and `people`.
-        Cohorts with the same `people` count once.
+        Cohorts with the same word in `people` count once.
     **options
         Those of `read`.
 
@@ -46,10 +49,13 @@ def build_atlas(
     >>> [len(cohort.edges) for cohort in atlas.members]
     [4, 4]
     """
-    cohorts = read_cohorts(data if isinstance(data, list | tuple | Mapping) else [data], **options)
+    tables = data if isinstance(data, list | tuple | Mapping) else [data]
+    cohorts = read_cohorts(tables, **options)
     told = _told(about)
     for name in told.keys() - cohorts.keys():
         raise unknown("cohort", name, cohorts)
+
+    require_distinct(cohorts)
 
     def member(name: str) -> Member:
         own = told.get(name, {})
@@ -58,7 +64,7 @@ def build_atlas(
                 Auto()(cohorts[name]),
                 name,
                 own.get("people") or name,
-                own.get("material", "").casefold() or "other",
+                material_of(own.get("material") or "other"),
             )
 
     with threadpool_limits(1):
@@ -78,6 +84,14 @@ def _told(about: Path | str | pd.DataFrame | None) -> dict[str, dict[str, str]]:
         "name" in headers, f"The table about the cohorts has no column 'name': {listed(header)}."
     )
     told = [dict(zip(headers, map(str.strip, row), strict=True)) for row in rows]
+    names = [row["name"] for row in told if row["name"]]
+    twice = sorted({name for name in names if names.count(name) > 1})
+    require(not twice, f"The table about the cohorts has {listed(twice)} twice. Keep one row.")
+    require(
+        not any(row.get("people", "").replace(".", "").isdigit() for row in told),
+        "The column 'people' is no count. Give cohorts that share people the same word in it, and "
+        "leave it empty for the others.",
+    )
     return {row["name"]: row for row in told if row["name"]}
 
 
@@ -90,8 +104,10 @@ def _member(data: Dataset, name: str, people: str, material: str) -> Member:
         f"An atlas needs {_FEWEST_SAMPLES} samples of each cohort. Leave it out.",
     )
     require(
-        known.sum() > 1,
-        "Its features have no names by which to match them. Name them, or leave it out.",
+        # Or else these may be the names of people, which must not get into the file.
+        sum(bool(own[1]) for own in keys.values()) >= max(2, _RECOGNISED * known.sum()),
+        "Few of its features are recognised as compounds. Check how it is read with nia inspect, "
+        "or leave it out.",
     )
     found = infer(samples, Direct(), p_values=True)
     assert found.weight is not None and found.p_value is not None

@@ -41,6 +41,7 @@ def expected_recall(
         f"The atlas knows {matched.sum():,} of the {len(names):,} compounds, with {len(edges):,} "
         f"edges that replicate in {material or 'any material'}."
     )
+    text += "" if matched.all() else " The others are in unmatched.csv."
     method = "Sample size was planned from the weights of the replicated edges in public cohorts."
     edges = edges.sort_values("atlas_weight", key=abs, ascending=False, ignore_index=True)
     return curve, edges, Note(text, tuple(names[~matched]), method=method)

@@ -98,7 +98,7 @@ class Benchmark(Task):
             method=f"Networks were inferred from {self.repetitions} random subsets of {size} "
             "samples, drawn without replacement.",
         )
-        described = [summary, study.method.describe(), study.cutoff.describe()]
+        described = [summary, study.method.describe(), study.cutoff.describe(), *study.cautions]
         metrics["repetitions"] = self.repetitions
         return Result(metrics, tables, [*described, *notes.values()], first, "repetitions")
 
@@ -195,6 +195,12 @@ def _side_by_side(results: dict[tuple[str, int], Result], skipped: list[Note]) -
         tables["ranking"] = ranking
     first, *others = results.values()
     shared = [note for note in first.notes if all(note in other.notes for other in others)]
+    shared += dict.fromkeys(
+        note.after(f"{nia}: ")
+        for (nia, _), result in results.items()
+        for note in result.notes
+        if note.warning and note not in shared
+    )
     return replace(
         first,
         metrics={"repetitions": first.metrics["repetitions"]},

@@ -75,6 +75,8 @@ class Infer(Task):
             *outcome.association.notes,
             described,
             *outcome.selection.notes,
+            *study.samples.overlay().notes,
+            *study.cautions,
         ]
         if too_few:
             text = (
@@ -88,18 +90,8 @@ class Infer(Task):
             if not isinstance(study.cutoff, TopK):  # which gives its own remedy
                 text += f" {option('cutoff', 'top_k')} lists the best pairs regardless."
             notes.append(Note(text, warning=True))
-        if study.reference and (reason := _circular(study)):
-            notes.append(Note(f"The scores flatter this NIA, as {reason}.", warning=True))
         result = Result(outcome.metrics, network_tables(study, outcome), notes, outcome.association)
         return interpreted(result, study, outcome, self._traits(study.data))
-
-
-def _circular(study: Study) -> str:
-    if study.method.has_seen(study.data):
-        return "it was trained on this cohort"
-    if study.method.uses_identities and not study.data.simulated:
-        return "what it knows of the compounds finds many known pairs, even in shuffled data"
-    return ""
 
 
 def infer_network(

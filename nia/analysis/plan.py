@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,8 +25,10 @@ from nia.core.errors import NotApplicable, listed, require
 from nia.core.limits import check_count
 from nia.core.messages import Message, option
 from nia.core.notes import Note
+from nia.cutoff import FDR, TopK
 from nia.data.compounds import load_compounds
 from nia.data.table import Table
+from nia.infer import Direct
 from nia.study import Study
 
 
@@ -49,6 +52,11 @@ class Plan(Task):
     def check(self, study: Study) -> None:
         if not len(study.data.values):
             require(self.metric in (None, "recall"), "Without a pilot, only recall can be planned.")
+            require(
+                study.method == Direct() and study.cutoff in (TopK(), FDR()),
+                "Without a pilot, only the default NIA and cutoff can be planned for. Name "
+                "neither.",
+            )
             return
         require(
             self.material is None,
@@ -125,6 +133,7 @@ class Plan(Task):
         metrics = self._metrics(needed, largest, means[largest])
         plan = metrics | {"metric": "recall", "n_required": str(needed or "none"), "finding": text}
         tables = {"plan": pd.DataFrame([plan]), "curve": curve, "known_edges": edges}
+        tables["unmatched"] = pd.DataFrame({"compound": note.features}, dtype="str")
         return Result(metrics, tables, [Note(text), note], headline="curve")
 
     def _metrics(self, needed: int | None, largest: int, final: float) -> dict[str, float]:
@@ -179,7 +188,8 @@ def plan_study(
     repetitions
         Subsets of each size.
     material
-        For a list of compounds: "blood", "urine", "stool", "tissue" or "cells".
+        For a list of compounds: "blood", "urine", "stool", "tissue" or "cells". With it, a path is
+        read as such a list.
 
     Examples
     --------
@@ -188,6 +198,10 @@ def plan_study(
     (1, [10, 100])
     """
     options = {"metric": metric, "target": target, "sizes": sizes, "repetitions": repetitions}
-    if isinstance(data, list | tuple):
-        data, choices = load_compounds(data), {"preprocess": "none", "prior": "none"} | choices
+    if isinstance(data, list | tuple | pd.Series | pd.Index):
+        data = load_compounds(list(data))
+    elif material and isinstance(data, Path | str):
+        data = load_compounds(path=Path(data))
+    if isinstance(data, Dataset) and not len(data.values):
+        choices = {"preprocess": "none", "prior": "none"} | choices
     return analyse(built(Plan, options | {"material": material}, "task"), data, method, **choices)

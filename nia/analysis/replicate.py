@@ -27,7 +27,7 @@ from nia.core.notes import Note
 from nia.core.parallel import parallel_map
 from nia.cutoff import Best, BestOrTopK, Cutoff, EveryPair, Evidence, Fixed, Selection, TopK
 from nia.cutoff.statistical import Significant
-from nia.data.cohorts import Cohorts, about_table
+from nia.data.cohorts import Cohorts, about_table, require_distinct
 from nia.infer import Association, Direct, Samples
 from nia.study import Study
 
@@ -57,11 +57,7 @@ class Replicate(AcrossCohorts):
 
     def check_cohorts(self, cohorts: Cohorts) -> None:
         require(len(cohorts) > 1, "Replication needs two cohorts or more, but there is one.")
-        for (a, first), (b, second) in combinations(cohorts.items(), 2):
-            require(
-                not _share_rows(first.values, second.values),
-                f"{a} and {b} hold the same measurements, which would count twice. Leave one out.",
-            )
+        require_distinct(cohorts)
 
     def check(self, study: Study) -> None:
         if not isinstance(study.cutoff, _ON_SCORES_ALONE):
@@ -202,15 +198,6 @@ def _summary(metrics: Mapping[str, float]) -> str:
         f"without their best cohort (q ≤ {HOLDS}), and {metrics['n_heterogeneous']:,} differ in "
         f"strength between cohorts (p ≤ {HOLDS})."
     )
-
-
-def _share_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
-    """Whether over half the rows of the smaller table are also in the other."""
-    both = first.columns.intersection(second.columns)
-    if len(both) < 3:
-        return False
-    a, b = (set(pd.util.hash_pandas_object(t[both], index=False)) for t in (first, second))
-    return 2 * len(a & b) > min(len(first), len(second))
 
 
 def _overlaps(studies: Mapping[str, Study]) -> Iterator[Note]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal
 
@@ -66,6 +67,23 @@ def split(data: Dataset, column: str) -> tuple[Cohorts, list[Note]]:
         text = f"{len(unlabelled):,} samples have no label in '{column}', and are left out."
         notes.append(Note(text, samples=unlabelled, warning=True))
     return parts, notes
+
+
+def require_distinct(cohorts: Cohorts) -> None:
+    for (a, first), (b, second) in combinations(cohorts.items(), 2):
+        require(
+            not _share_rows(first.values, second.values),
+            f"{a} and {b} hold the same measurements, which would count twice. Leave one out.",
+        )
+
+
+def _share_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
+    """Whether over half the rows of the smaller table are also in the other."""
+    both = first.columns.intersection(second.columns)
+    if len(both) < 3:
+        return False
+    a, b = (set(pd.util.hash_pandas_object(t[both], index=False)) for t in (first, second))
+    return 2 * len(a & b) > min(len(first), len(second))
 
 
 def load_cohorts(
@@ -142,7 +160,9 @@ def _cohorts_in(path: Path) -> list[Path]:
         return [path]
     inside = [one for one in sorted(path.iterdir()) if not one.name.startswith((".", "~$"))]
     folders = [one for one in inside if one.is_dir() and _file(one, "values")]
-    return folders or [one for one in inside if one.is_file()]
+    return folders or [
+        one for one in inside if one.is_file() and one.stem.casefold() not in ("about", "readme")
+    ]
 
 
 def _file(folder: Path, stem: str) -> Path | None:

@@ -12,6 +12,7 @@ from nia.knowledge.atlas.seen import Overlay
 from nia.stats.subsampling import some_of
 
 _OFTEN = 3  # studies
+_STRONG, _USUAL = 0.3, 0.15  # weights: of a new edge, and of a missing one elsewhere
 _MOST_EDGES = 50_000
 _CLEAR = 3.0  # standard errors by which a usual edge must fall short
 
@@ -31,6 +32,8 @@ def novelty(edges: pd.DataFrame, samples: Samples, overlay: Overlay) -> dict[str
     is_new = (edges["atlas_holds"] == 0) & (edges["atlas_measured"] >= _OFTEN)
     if "q" in edges:
         is_new &= edges["q"] <= 0.001  # as false edges are new too
+    if "weight" in edges:
+        is_new &= edges["weight"].abs() >= _STRONG
     return {
         "new_edges": edges[is_new].reset_index(drop=True),
         "missing_edges": _missing(edges, samples, overlay),
@@ -38,13 +41,14 @@ def novelty(edges: pd.DataFrame, samples: Samples, overlay: Overlay) -> dict[str
 
 
 def _missing(edges: pd.DataFrame, samples: Samples, overlay: Overlay) -> pd.DataFrame:
-    """A correlation is nearly always larger than its weight, so one far below it is an absence."""
+    """A positive weight nearly always has a larger correlation, so one far below is an absence."""
     seen, names = overlay.notable(least=_OFTEN), np.array(samples.names, dtype=object)
     usual = (seen.n_holds >= _OFTEN) & (2 * seen.n_holds >= seen.n_measured)
+    usual &= seen.weight >= _USUAL
     seen = overlay.at(seen.a[usual], seen.b[usual])
     x = samples.x[some_of(samples.n, 5000)]
     r = paired_correlations(x[:, seen.a], x[:, seen.b])
-    short = np.arctanh(np.abs(seen.weight)) - np.arctanh(0.999 * r) * np.sign(seen.weight)
+    short = np.arctanh(0.999 * seen.weight) - np.arctanh(0.999 * r)
     table = pd.DataFrame({"source": names[seen.a], "target": names[seen.b], "r": r})
     table = table.assign(z=short * np.sqrt(max(len(x) - samples.lost_by(len(x)) - 3, 1))).join(
         seen.table()
@@ -52,7 +56,7 @@ def _missing(edges: pd.DataFrame, samples: Samples, overlay: Overlay) -> pd.Data
     found = pd.MultiIndex.from_frame(table[["source", "target"]]).isin(
         list(zip(edges["source"], edges["target"], strict=True))
     )
-    is_absent = (table["z"] >= _CLEAR) & (r * np.sign(seen.weight) < np.abs(seen.weight) / 2)
+    is_absent = (table["z"] >= _CLEAR) & (r < seen.weight / 2)
     return table[is_absent & ~found].sort_values(
         "z", ascending=False, kind="stable", ignore_index=True
     )

@@ -28,15 +28,12 @@ class _Described:
     """Annotations. Features are recognised only if a NIA asks, and once for all resamples."""
 
     data: Dataset  # without samples, and with its features in name order
-    n: int
 
     @classmethod
     def of(cls, data: Dataset, simulated: bool) -> Self:
         values = pd.DataFrame(columns=pd.Index(sorted(data.names), dtype="str"))
         bare = Dataset(values, name=data.name, features=data.features, simulated=simulated)
-        return cls(
-            replace(bare, atlas=data.atlas, atlas_without=data.atlas_without), len(data.values)
-        )
+        return cls(replace(bare, atlas=data.atlas, atlas_without=data.atlas_without))
 
     @cached_property
     def chemistry(self) -> Chemistry:
@@ -44,7 +41,7 @@ class _Described:
 
     @cached_property
     def overlay(self) -> Overlay:
-        return Overlay.of(self.data, n=self.n)
+        return Overlay.of(self.data)
 
 
 @dataclass(frozen=True, eq=False)

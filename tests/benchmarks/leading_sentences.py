@@ -1,7 +1,7 @@
 """Whether the sentences that lead a report hold: under shared changes, and with random labels.
 
-Run: python tests/benchmarks/leading_sentences.py [changes] [small] [nulls]
-The last needs the cohorts in ../shared.
+Run: python tests/benchmarks/leading_sentences.py [changes] [pathways] [small] [nulls]
+The last two need the cohorts in ../shared.
 """
 
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 import nia
 from nia.core.seeds import stream
@@ -66,6 +67,22 @@ def changes():
             print(f"| {share:.0%} x {fold} | {dilution} |", " | ".join(cells), "|", flush=True)
 
 
+def pathways(count=200):
+    """Each module is a pathway. Fisher's method takes its members for independent."""
+    terms = pd.DataFrame({"pathway": [f"way {k // 6}" for k in range(60)]}).rename("f{:02}".format)
+    for fold in 1, 1.15:
+        rows = []
+        for k in range(count):
+            table = cohort(stream(1, "pathways", k), 0.1, fold, 0)
+            found = nia.infer_network(table, traits=["state"], annotations=terms, **QUICK).tables
+            ways, single = found["pathway_changes"].set_index("term"), as_trait(table)
+            each = found["feature_traits"].set_index("node")["p"].groupby(terms["pathway"])
+            fisher = each.agg(lambda p: stats.combine_pvalues(p).pvalue)
+            levels = ((p.drop("way 0") <= 0.05).mean() for p in (ways["p"], fisher))
+            rows.append([*levels, ways["q"]["way 0"] <= 0.05, (single["q"][:6] <= 0.05).mean()])
+        print(f"x {fold}: level, Fisher's, pathway found, members found", np.mean(rows, axis=0))
+
+
 def some_of(name, rng, n=120, p=60):
     table = pd.read_csv(SHARED / name / "values.csv.gz", index_col=0)
     table = table.sample(min(n, len(table)), random_state=rng)
@@ -107,6 +124,6 @@ def nulls(count=12):
 
 
 if __name__ == "__main__":
-    for part in changes, small, nulls:
+    for part in changes, pathways, small, nulls:
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

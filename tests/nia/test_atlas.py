@@ -11,6 +11,7 @@ import nia
 from nia.data import join
 from nia.data.compounds import load_compounds
 from nia.knowledge.atlas.keys import keys_of
+from nia.knowledge.atlas.seen import Overlay
 from nia.knowledge.atlas.store import PUBLIC, atlas_at
 from tests.benchmarks import atlas as bench
 
@@ -90,6 +91,58 @@ def test_comparisons_carry_it_and_joined_tables_only_within_one(own):
     assert nia.infer_network(join(parts), atlas=own).edges["seen_before"].tolist() == [
         "never measured"
     ]
+
+
+def test_a_pair_counts_alike_beside_a_twin_and_not_for_another_isomer():
+    def counts(*names):
+        data = load_compounds(names)
+        seen = Overlay.of(data).at(*np.triu_indices(len(names), 1))
+        ordered = np.array(sorted(names))
+        pairs = zip(ordered[seen.a], ordered[seen.b], strict=True)
+        return dict(zip(map(frozenset, pairs), seen.n_measured, strict=True))
+
+    def count(a, b, *others):
+        return counts(a, b, *others)[frozenset([a, b])]
+
+    assert count("leucine", "valine") == count("Leucine_pos", "valine", "Leucine_neg") > 30
+    assert count("Leucine_pos", "Leucine_neg") == 0
+    assert count("oleate", "linoleate", "elaidate") > 3 * count("elaidate", "linoleate")
+    assert count("PC(17:0/17:1)", "PC(14:0/22:1)") < count("PC(16:0/18:1)", "PC(18:0/18:1)")
+
+
+def test_no_cutoff_draws_an_edge_that_the_data_lack():
+    found, plain = nia.infer_network(EXAMPLE, "atlas", cutoff="top_k"), nia.infer_network(EXAMPLE)
+    assert len(found.edges) > len(plain.edges) and found.edges["p"].max() <= 0.05
+    assert found.edges.query("source == 'cortisol' and target == 'cortisone'").empty
+
+
+@pytest.mark.parametrize(
+    ("tables", "about", "message"),
+    [
+        ({"a": cohort(0, []), "b": cohort(0, [])[:50]}, None, "same measurements"),
+        ({"a": cohort(0, [], ["Anna Smith", "John Brown", "Mary Jones"])}, None, "recognised"),
+        ({"a": cohort(0, [])}, {"name": ["a"], "people": [150]}, "no count"),
+        ({"a": cohort(0, [])}, {"name": ["a", "a"]}, "twice"),
+    ],
+)
+def test_what_would_spoil_an_atlas_is_refused(tables, about, message):
+    with pytest.raises(nia.InputError, match=message):
+        nia.build_atlas(tables, about and pd.DataFrame(about), scale="log")
+
+
+@pytest.mark.parametrize("text", ["{}\n{}\n{}\n", "{}, {}, {}", "{};{};{}", "1. {}\n2. {}\n3) {}"])
+def test_a_list_as_people_type_it(tmp_path, text):
+    names = "leucine", "1,5-anhydroglucitol", "N,N-dimethylglycine"
+    (tmp_path / "list.txt").write_text(text.format(*names))
+    assert load_compounds(path=tmp_path / "list.txt").names == names
+
+
+def test_a_plan_names_what_it_lacks_and_refuses_what_it_ignores():
+    names = pd.Series(["leucine", "isoleucine", "valine", "valin3", None])
+    found = nia.plan_study(names, material="Plasma").tables
+    assert found["unmatched"]["compound"].tolist() == ["valin3"] and len(found["known_edges"]) > 1
+    with pytest.raises(nia.InputError, match="default NIA"):
+        nia.plan_study(names, "atlas")
 
 
 def test_a_public_cohort_does_not_confirm_itself_under_another_name(shared):

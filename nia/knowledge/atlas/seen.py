@@ -1,20 +1,24 @@
 """An atlas laid over one table's features."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from nia.core.arrays import Array, Bools, Floats, Ints, pair_ends, pair_index
 from nia.core.dataset import Dataset
-from nia.core.errors import unknown
+from nia.core.errors import listed, unknown
 from nia.core.messages import option
-from nia.knowledge.atlas.keys import keys_of
-from nia.knowledge.atlas.store import ENOUGH_SAMPLES, STEP, Member, atlas_at
+from nia.core.notes import Note
+from nia.knowledge.atlas.keys import RESOLVED, Keys, keys_of
+from nia.knowledge.atlas.store import ENOUGH_SAMPLES, STEP, Member, atlas_at, material_of
 
 DOUBT = 8.0  # added to the sum of the cohorts' says, so that one small cohort counts little
+_SAME_FEATURES = 0.85
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,42 +28,39 @@ class Overlay:
     members: tuple[Member, ...]
     places: Ints
     tables: Ints  # of each feature. A cohort speaks only of pairs within one
+    left_out: tuple[str, ...] = ()  # as they may hold the table's own people
 
     @classmethod
-    def of(cls, data: Dataset, material: str | None = None, n: int | None = None) -> Self:
-        """Features in the order of their names. The table's own cohort is left out.
-
-        That is one of its name, or a public one with its features and its number `n` of samples.
-        """
+    def of(cls, data: Dataset, material: str | None = None) -> Self:
+        """Features in the order of their names. Each is matched whatever the others are."""
         names = sorted(data.names)
         tables = np.zeros(len(names), np.int64)
         if data.sources is not None:
             tables = pd.factorize(data.sources[names])[0]
         # A model's species are not the body's, whatever they are called.
         keys = [] if data.simulated else list(map(keys_of(data).__getitem__, names))
-        n = len(data.values) if n is None else n
-        members = (
-            _members(data, material, {own[0] for own in keys}, n) if any(map(any, keys)) else []
-        )
-        places = np.full((len(members), len(names)), -1)
-        for table in np.unique(tables) if members else ():
-            own = np.flatnonzero(tables == table)
-            kinds = [[(j, key) for j in own.tolist() if (key := keys[j][k])] for k in range(4)]
-            for row, member in zip(places, members, strict=True):
-                found = _matched(kinds, member)
-                row[list(found)] = list(found.values())
+        members, own = _members(data, material, keys) if any(map(any, keys)) else ([], ())
+        places = np.array([_places(keys, member) for member in members]).reshape(-1, len(names))
         used = (places >= 0).sum(axis=1) > 1
-        return cls(tuple(m for m, u in zip(members, used, strict=True) if u), places[used], tables)
+        return cls(tuple(compress(members, used)), places[used], tables, own)
 
     def select(self, features: Ints) -> Self:
-        return type(self)(self.members, self.places[:, features], self.tables[features])
+        return replace(self, places=self.places[:, features], tables=self.tables[features])
+
+    @property
+    def notes(self) -> list[Note]:
+        text = (
+            f"The atlas leaves out {listed(self.left_out)}, which has this table's name or "
+            "features, and any cohort that shares its people."
+        )
+        return [Note(text)] if self.left_out else []
 
     def at(self, a: Ints, b: Ints) -> "Seen":
         within, none = self.tables[a] == self.tables[b], np.zeros(0, np.int64)
         cells: list[tuple[Array, ...]] = [(none, none, none, none > 0)]
         for k, (member, places) in enumerate(zip(self.members, self.places, strict=True)):
             has = places >= 0
-            both = np.flatnonzero(has[a] & has[b] & within)
+            both = np.flatnonzero(has[a] & has[b] & within & (places[a] != places[b]))
             pairs = pair_index(places[a[both]], places[b[both]], len(member.keys))
             cells.append(
                 (np.full(len(both), k), both, member.weights[pairs], member.is_edge[pairs])
@@ -70,45 +71,51 @@ class Overlay:
     def notable(self, hints: bool = False, least: int = 1) -> "Seen":
         """The pairs of which at `least` so many cohorts have an edge, or a hint of one."""
         p, found = len(self.tables), [np.zeros(0, np.int64)]
-        tables = [self.tables == table for table in np.unique(self.tables)]
         for member, places in zip(self.members, self.places, strict=True):
-            ends = np.array(pair_ends(member.hints if hints else member.edges, len(member.keys)))
-            for table in tables:
-                back, own = np.full(len(member.keys), -1), table & (places >= 0)
-                back[places[own]] = np.flatnonzero(own)
-                a, b = back[ends[:, (back[ends] >= 0).all(axis=0)]]
-                found.append(pair_index(a, b, p))
+            k, own = len(member.keys), np.flatnonzero(places >= 0)
+            ends = pair_ends(member.hints if hints else member.edges, k)
+            linked = csr_array((np.ones(len(ends[0])), ends), (k, k))
+            stands = csr_array((np.ones(len(own)), (own, places[own])), (p, k))
+            a, b = (stands @ linked @ stands.T).tocoo().coords
+            within = self.tables[a] == self.tables[b]
+            found.append(pair_index(a[within].astype(np.int64), b[within].astype(np.int64), p))
         pairs, counts = np.unique_counts(np.concatenate(found))
         return self.at(*pair_ends(pairs[counts >= least], p))
 
 
-def _members(data: Dataset, material: str | None, names: set[str], n: int) -> list[Member]:
+def _members(
+    data: Dataset, material: str | None, keys: list[Keys]
+) -> tuple[list[Member], tuple[str, ...]]:
+    """Those to use, and the names of any that seem to be the table's own cohort."""
     members = atlas_at(data.atlas).members
     people = {member.name: member.people for member in members}
     for name in set(data.atlas_without) - people.keys():
         raise unknown(f"cohort in {option('dataset.atlas_without')}", name, people)
     materials = sorted({member.material for member in members})
-    if material is not None and material not in materials:
+    if material is not None and (material := material_of(material)) not in materials:
         raise unknown("material", material, materials)
-    left_out = {people.get(name) for name in (data.name, *data.atlas_without)}
-    for member in () if data.atlas else members:
-        if 0.8 * n <= member.n <= n and len(names & member.places[0].keys()) > 0.9 * max(
-            len(names), len(member.keys)
-        ):
-            left_out.add(member.people)
-    return [m for m in members if m.people not in left_out and material in (None, m.material)]
+    spelt = {own[0] for own in keys if own[0]}
+
+    def is_own(member: Member) -> bool:
+        shared = len(spelt & member.places[0].keys()) / max(len(spelt), len(member.places[0]), 1)
+        # A lab's own cohorts all have the features of its platform.
+        return member.name == data.name or (shared > _SAME_FEATURES and not data.atlas)
+
+    own = tuple(member.name for member in members if is_own(member))
+    left_out = {people[name] for name in (*own, *data.atlas_without)}
+    return [m for m in members if m.people not in left_out and material in (None, m.material)], own
 
 
-def _matched(kinds: list[list[tuple[int, str]]], member: Member) -> dict[int, int]:
-    """One to one, by the most exact key that the two share."""
-    found: dict[int, int] = {}
-    taken = set()
-    for keys, places in zip(kinds, member.places, strict=True):
-        for j, key in keys:
-            if key in places and j not in found and (place := places[key]) not in taken:
-                found[j] = place
-                taken.add(place)
-    return found
+def _places(keys: list[Keys], member: Member) -> list[int]:
+    """By the most exact key that the two share. Lipids with other chains share no sum."""
+    spelt, known, bare, sums = (kind.get for kind in member.places)
+
+    def by_sum(total: str) -> int:
+        if total.endswith(RESOLVED):
+            return sums(total.removesuffix(RESOLVED), -1)
+        return sums(total, sums(total + RESOLVED, -1))
+
+    return [spelt(a, known(b, bare(c, by_sum(d) if d else -1))) for a, b, c, d in keys]
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nia.core.arrays import Bools, Ints, n_pairs
-from nia.core.errors import InputError
+from nia.core.errors import InputError, require
 from nia.knowledge.atlas.keys import Keys
 
 PUBLIC = Path(__file__).with_name("public.npz")
@@ -20,6 +20,18 @@ STEP = 0.01  # of a stored weight
 ENOUGH_SAMPLES = 400  # beyond which cohorts differ more than they err
 _HINT = 1.5  # a weight times √n
 _FORMAT = 1
+_MATERIALS = {
+    "plasma": "blood",
+    "serum": "blood",
+    "feces": "stool",
+    "faeces": "stool",
+    "cell": "cells",
+}
+
+
+def material_of(word: str) -> str:
+    word = word.strip().casefold()
+    return _MATERIALS.get(word, word)
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +107,8 @@ class Atlas:
 
 def atlas_at(path: Path | None) -> Atlas:
     path = Path(path or PUBLIC)
-    return _loaded(path, path.is_file() and path.stat().st_mtime_ns)
+    require(path.is_file(), f"There is no file {path}. Check the atlas's path.")
+    return _loaded(path, path.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=2)
