@@ -132,7 +132,7 @@ CORRECTIONS = {
     "Dense panel": Correction(
         f"{DILUTION}._moves_as_one",
         lambda *_: False,
-        with_factors(300, 25, 3, 0.15, dilution=1.0),
+        with_factors(300, 25, 3, 0.25, dilution=1.0),
         "median_r",
         6,
     ),

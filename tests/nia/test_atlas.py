@@ -212,7 +212,7 @@ def test_the_error_rate_holds_however_wrong_it_is(kept):
 def test_forty_people_of_a_cohort_that_it_leaves_out(shared):
     study, rest = bench.split(bench.cohort(shared / "data", "yachida_stool"), 40, 7)
     study, truth = nia.preprocess.Auto()(study), bench.network(nia.preprocess.Auto()(rest))
-    plain, guided, cheating = (
+    plain, guided, renamed = (
         bench.scored(data, method, truth)["aupr"]
         for data, method in [
             (study, nia.infer.Direct()),
@@ -220,7 +220,7 @@ def test_forty_people_of_a_cohort_that_it_leaves_out(shared):
             (replace(study, name="mine"), nia.infer.AtlasGuided()),
         ]
     )
-    assert 1.3 * plain < guided < cheating
+    assert 1.3 * plain < guided == renamed
 
 
 def test_its_weights_are_the_tables_own():

@@ -9,11 +9,12 @@ import pandas as pd
 from nia.core.arrays import Bools, Floats
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.design import Design, Role, Term
-from nia.core.labels import indicators
+from nia.core.labels import indicators, units
 from nia.core.notes import Note
 from nia.core.quality import Quality
 from nia.preprocess.controls import STUDY
 from nia.preprocess.edits import with_values
+from nia.preprocess.roles import BATCH, headed
 from nia.preprocess.run import account
 from nia.preprocess.run.accidents import without_failed
 from nia.preprocess.run.biology import Biology
@@ -22,7 +23,6 @@ from nia.preprocess.run.course import Course
 from nia.preprocess.run.injections import COVERED, POOL, Run, processed
 from nia.preprocess.run.limits import Limits, figures
 from nia.stats.adjusting import allow_for, unexplained
-from nia.stats.ranks import median
 
 _FEWEST_FOR_A_COURSE = 15
 _PLAIN = 3  # terms of a course
@@ -87,8 +87,11 @@ class Cleaning(Limits):
         table = pd.DataFrame(
             x[samples][back].astype(np.float32), data.values.index, data.values.columns
         )
-        pools = done.x[run.being(POOL)]
-        pools = pools - median(pools, axis=0) if len(pools) else pools
+        names = {*columns, *headed(data, BATCH, self.ignore)} - {*(done.source and run.batches)}
+        pools = _noise(
+            done.x[run.being(POOL)],
+            whole.samples.loc[run.table.index[run.being(POOL)], sorted(names)],
+        )
         data = replace(data, quality=Quality(table, pd.DataFrame(pools, columns=table.columns)))
         if not samples.all() or run.order or done.standard:
             data = self._accounted(data, run, done, x, biology, level is not None)
@@ -112,7 +115,7 @@ class Cleaning(Limits):
         own = own if done.drifting is None else own.assign(drift_corrected=done.drifting)
         own = own.assign(standard=done.standard) if any(done.standard) else own
         is_fair = done.source or run.covered >= COVERED  # or the pools still hold their drift
-        data, own = self.applied(data, own, len(quality.pools) if is_fair else 0, run.is_log2)
+        data, own = self.applied(data, own, int(run.being(POOL).sum() * bool(is_fair)), run.is_log2)
         methods = " ".join(dict.fromkeys(note.method for note in data.notes if note.method))
         tables = {
             "feature_quality": own.reset_index(names="node"),
@@ -125,6 +128,16 @@ class Cleaning(Limits):
             data,
             quality=Quality(quality.cleaned[kept], quality.pools[kept], tables, views, metrics),
         )
+
+
+def _noise(pools: Floats, batches: pd.DataFrame) -> Floats:
+    """Without the batches that are left in them, as networks allow for those anyway."""
+    if not len(pools):
+        return pools
+    labels = [units(batches[name].astype("str").fillna("")) for name in batches]
+    groups = pd.DataFrame(pools).groupby(labels or np.zeros(len(pools)))
+    has_company = groups[0].transform("size").to_numpy() > 2
+    return np.asarray(pools - groups.transform("median").to_numpy())[has_company]
 
 
 def _with_course(data: Dataset, run: Run, course: Floats, is_corrected: bool) -> Dataset:

@@ -275,6 +275,13 @@ def test_what_the_pools_share_is_no_edge():
     assert "pool noise" in nia.infer_network(table, "pearson").edges.query(pair)["caution"].item()
 
 
+def test_a_batch_that_is_left_in_the_pools_is_not_their_noise():
+    table, _ = raw_run(every=12)
+    day = np.random.default_rng(0).integers(2, size=121)
+    table = table.drop(columns="injection_order").iloc[:, 16:].mul(4.0**day, axis=0).assign(day=day)
+    assert Auto()(nia.read(table)).quality.pools.std().max() < 0.3  # the days' is 1
+
+
 def test_joined_runs_are_cleaned_apart():
     (first, true), (second, _) = raw_run(0), raw_run(1)
     found = nia.infer_network(join({"pos": nia.read(first), "neg": nia.read(second)}))
