@@ -1,12 +1,14 @@
 """The figures of docs/validation/atlas.md.
 
-Run: python tests/benchmarks/atlas.py curves|plans|nulls DATA [tuning]
+Run: python tests/benchmarks/atlas.py curves|plans|nulls|speed DATA [tuning|unrelated]
 DATA holds the folders atlas, cohorts and runs. A cohort, and any that shares its people, is always
 left out of the atlas. `tuning` uses the cohorts on which the constants were chosen.
 """
 
 import sys
+import timeit
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +21,7 @@ from nia.cutoff import FDR
 from nia.data.cohorts import read_cohorts
 from nia.infer import AtlasGuided, Direct, GeneNet
 from nia.knowledge.atlas.seen import Overlay
+from nia.knowledge.atlas.store import atlas_at
 from nia.metrics.pairwise import ranking
 from nia.preprocess import Auto, drop_controls
 from nia.simulate import graph_blueprint
@@ -150,6 +153,16 @@ def nulls(folder, tables=100):
                     ]
                 )
             yield f"{name} kept {kept} n {n} {np.mean(rates, axis=0).round(3).tolist()}"
+
+
+def speed(folder):
+    """The least seconds of five runs on 1,000 features, with an empty atlas and the public one."""
+    data = cohort(folder, "mayo_acpa_plasma").take(np.arange(100))
+    data = data.select(data.names[:1000])
+    for name, method in ("no atlas", "direct"), ("default", "direct"), ("atlas", "atlas"):
+        left_out = [member.name for member in atlas_at(None).members] * (name == "no atlas")
+        run = partial(nia.infer_network, replace(data, atlas_without=tuple(left_out)), method)
+        yield name, len(data.names), round(min(timeit.repeat(run, number=1, repeat=5)), 2)
 
 
 if __name__ == "__main__":

@@ -137,7 +137,7 @@ def _noise(pools: Floats, batches: pd.DataFrame) -> Floats:
     labels = [units(batches[name].astype("str").fillna("")) for name in batches]
     groups = pd.DataFrame(pools).groupby(labels or np.zeros(len(pools)))
     has_company = groups[0].transform("size").to_numpy() > 2
-    return np.asarray(pools - groups.transform("median").to_numpy())[has_company]
+    return np.asarray((pools - groups.transform("median").to_numpy())[has_company])
 
 
 def _with_course(data: Dataset, run: Run, course: Floats, is_corrected: bool) -> Dataset:
