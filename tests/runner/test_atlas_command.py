@@ -10,6 +10,7 @@ from runner.tracking.curves import of_run
 from tests.nia.test_atlas import cohort
 
 
+@pytest.mark.slow
 def test_an_own_atlas_is_built_named_and_never_overwritten(nia):
     Path("cohorts").mkdir()
     for seed in range(3):

@@ -57,6 +57,7 @@ def test_percentages_have_no_overall_level():
     assert not any("overall level is" in text for text in found.findings)
 
 
+@pytest.mark.slow
 def test_a_hidden_batch_shifts_no_ratio_between_random_groups():
     smallest = []
     for seed in range(10):

@@ -51,6 +51,7 @@ def test_members_that_part_count_and_a_single_member_does_not():
     assert table.loc["way 0", "q"] < 1e-3 and table.loc["way 1", "q"] > 0.05
 
 
+@pytest.mark.slow
 def test_correlated_members_keep_the_level_where_a_count_of_them_would_not():
     tables = [run(cohort(seed, n=30)).tables for seed in range(30)]
     p = pd.concat(one["pathway_changes"] for one in tables)["p"]
