@@ -145,6 +145,7 @@ def test_a_result_reads_well_and_names_stay_text(cohort):
     assert "&lt;b&gt;x" in result._repr_html_()
 
 
+@pytest.mark.slow
 def test_each_reader_gets_its_own_spelling(nia, cohort):
     cohort.assign(Z0=-cohort["Z0"]).to_csv("signed.csv", index=False)
     with pytest.raises(library.InputError, match='scale="log"') as caught:

@@ -168,6 +168,7 @@ def test_sweep_grammar(typed, values):
     assert [job.config["a"] for job in request.jobs] == values
 
 
+@pytest.mark.slow
 def test_results_are_never_overwritten(nia, small_table, tmp_path):
     nia(*small_table, *BARE, "nia=pearson", "hydra.run.dir=out")
     files = {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*l")}
@@ -234,6 +235,7 @@ def test_each_experiment_keeps_its_own_sweep():
     assert len({job.labels["nia"] for job in second.jobs}) == 16
 
 
+@pytest.mark.slow
 def test_in_a_sweep_an_option_applies_to_the_jobs_that_have_it():
     (request,) = compose(["nia=pearson,genie3", "nia.trees=5,9"], [], multirun=True)
     assert [job.config["nia"].get("trees") for job in request.jobs] == [None, 5, 9]

@@ -40,6 +40,7 @@ def test_sarcopenia_points_to_both_reactions_of_the_enzyme(nia):
     assert counts["young against aged"] == (~pd.read_csv("out/edges.csv").shared).sum()
 
 
+@pytest.mark.slow
 def test_a_table_needs_only_its_group_column(nia, table):
     printed = nia(*TABLE, "task.group=status")
     assert metrics()["p_value"] <= 0.01
@@ -87,6 +88,7 @@ def test_mistakes_get_a_clear_message(nia, table, options, message):
     assert message in nia(*TABLE, *options, code=2)
 
 
+@pytest.mark.slow
 def test_four_liver_groups(nia, shared):
     igg = shared / "data/igg"
     nia(

@@ -158,6 +158,7 @@ def test_a_constant_is_dropped_and_a_copy_is_named_by_pcor(nia, cohort):
     assert "nia=genenet" in printed
 
 
+@pytest.mark.slow
 def test_too_many_features_are_refused_with_a_remedy_that_works(nia):
     x = np.random.default_rng(0).integers(50, 999, (6, 20_001))
     x[:, 0] = range(6)
@@ -173,6 +174,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_tutorial_recovers_its_simulated_pathways(nia):
     exec(blocks("guides/tutorial.md", "python")[0], {})
     Path("my_conf/preprocess").mkdir(parents=True)

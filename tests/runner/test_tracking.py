@@ -94,6 +94,7 @@ def test_no_sample_id_reaches_mlflow_by_any_way(nia, run, tmp_path):
         assert (local_path(single.info.artifact_uri) / "edges.csv").exists()
 
 
+@pytest.mark.slow
 def test_ids_that_are_numbers_hide_nothing_innocent(nia, run, tmp_path):
     table = pd.read_csv(tmp_path / "data.csv").assign(sample=range(40))
     table.to_csv(tmp_path / "data.csv", index=False)
@@ -113,6 +114,7 @@ def test_ids_that_are_numbers_hide_nothing_innocent(nia, run, tmp_path):
         ["task.traits=[patient]"],
     ],
 )
+@pytest.mark.slow
 def test_ids_that_a_task_uses_as_labels_stay_local(nia, run, tmp_path, options):
     table = pd.read_csv(tmp_path / "data.csv")
     table = table.assign(patient=["Quincy", "Xaver"] * 20, mrn=[70707001, 70707002] * 20)
@@ -123,6 +125,7 @@ def test_ids_that_a_task_uses_as_labels_stay_local(nia, run, tmp_path, options):
 
 
 @pytest.mark.parametrize(("name", "rest"), [("odd_run", 3), ("spoilt", 3), ("odd_run", "failed")])
+@pytest.mark.slow
 def test_a_sample_that_is_set_aside_stays_local(nia, run, tmp_path, name, rest):
     table = pd.read_csv(tmp_path / "data.csv", index_col=0).T.rename_axis("metabolite")
     table.assign(**{name: [81.0625, *[rest] * 4]}).to_csv(tmp_path / "data.csv")

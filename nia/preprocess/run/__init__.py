@@ -87,11 +87,9 @@ class Cleaning(Limits):
         table = pd.DataFrame(
             x[samples][back].astype(np.float32), data.values.index, data.values.columns
         )
-        names = {*columns, *headed(data, BATCH, self.ignore)} - {*(done.source and run.batches)}
-        pools = _noise(
-            done.x[run.being(POOL)],
-            whole.samples.loc[run.table.index[run.being(POOL)], sorted(names)],
-        )
+        corrected, is_pool = run.batches if done.source else (), run.being(POOL)
+        left_in = sorted({*columns, *headed(data, BATCH, self.ignore)} - {*corrected})
+        pools = _noise(done.x[is_pool], whole.samples.loc[run.table.index[is_pool], left_in])
         data = replace(data, quality=Quality(table, pd.DataFrame(pools, columns=table.columns)))
         if not samples.all() or run.order or done.standard:
             data = self._accounted(data, run, done, x, biology, level is not None)
@@ -115,7 +113,9 @@ class Cleaning(Limits):
         own = own if done.drifting is None else own.assign(drift_corrected=done.drifting)
         own = own.assign(standard=done.standard) if any(done.standard) else own
         is_fair = done.source or run.covered >= COVERED  # or the pools still hold their drift
-        data, own = self.applied(data, own, int(run.being(POOL).sum() * bool(is_fair)), run.is_log2)
+        data, own = self.applied(
+            data, own, int(run.being(POOL).sum()) if is_fair else 0, run.is_log2
+        )
         methods = " ".join(dict.fromkeys(note.method for note in data.notes if note.method))
         tables = {
             "feature_quality": own.reset_index(names="node"),

@@ -27,6 +27,7 @@ def first(result, group):
 
 
 @pytest.mark.parametrize("scale", ["log", "standardised"])
+@pytest.mark.slow
 def test_many_rare_diagnoses_are_each_set_against_the_baseline(scale):
     sizes = {f"rare {k}": 1 + k % 3 for k in range(22)} | {"undiagnosed": 50}
     shifts = {
@@ -72,6 +73,7 @@ def test_patients_without_controls_are_set_against_one_another():
         nia.compare_groups(table.assign(diagnosis=range(40)), "diagnosis", scale="log")
 
 
+@pytest.mark.slow
 def test_a_cosubstrate_does_not_crowd_the_list():
     table = patients(
         {"control": 30, "ill": 30}, {"ill": {"glycine": 5, "serine": 5, "tyrosine": 1}}

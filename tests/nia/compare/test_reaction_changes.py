@@ -96,6 +96,7 @@ def test_a_few_samples_beside_a_large_baseline_hold_the_level(grouped):
     assert 0.02 < (p <= 0.05).mean() < 0.065
 
 
+@pytest.mark.slow
 def test_finds_each_conversion_of_the_model_however_the_prior_is_oriented():
     model = arachidonic_acid()
     changes = {f"{s} -> {t}": (s, t) for s, t in model.network.pairs()}

@@ -67,6 +67,7 @@ def test_repeated_samples_of_a_subject_are_no_evidence(grouped):
 
 
 @pytest.mark.parametrize("method", [Pearson(), GeneNet(), CLR(Pearson())])
+@pytest.mark.slow
 def test_one_planted_edge_among_83_features_is_found(grouped, method):
     rng = np.random.default_rng(0)
     groups = grouped(cohort(rng, 100, 83), cohort(rng, 80, 83, planted=0.8))

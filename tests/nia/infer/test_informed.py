@@ -80,6 +80,7 @@ def test_a_forest_adds_the_leaves_that_a_row_reaches():
     assert list(forest.log_odds(np.array([[0, 5.0], [0, 6], [1, 6], [1, 8]]))) == [2, 4, 6, 8]
 
 
+@pytest.mark.slow
 def test_plausible_chemistry_makes_no_edge_of_noise():
     formulas = [f"C{c}H{2 * c + 1}NO{o}" for c in range(3, 13) for o in (2, 3, 4)]
     for seed in range(20):

@@ -194,6 +194,7 @@ def test_any_name_gives_an_identity(names):
         assert not found.formula or mass(found.formula) > 0
 
 
+@pytest.mark.slow
 def test_a_damaged_or_unwritable_cache_is_merged_anew(tmp_path, monkeypatch):
     alanine = cached.catalogue().by_id["C00041"]
     monkeypatch.setattr(cached._Merger, "compounds", lambda self: [alanine])

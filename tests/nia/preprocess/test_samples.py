@@ -260,6 +260,7 @@ def test_noisy_runs_of_numbered_samples_are_asked_about_when_each_is_a_group():
         counted(repeated(names, "_r{0}", 0.18, group=names), "group")
 
 
+@pytest.mark.slow
 def test_few_rows_do_not_show_likeness_by_chance():
     def chance(seed):
         x = noise(6, 1, seed, 300) + noise(6, 0.7, seed + 500, 10).repeat(30, axis=1)
