@@ -19,6 +19,7 @@ from nia.knowledge.steps import ReactionNetwork
 from nia.metrics import Metric, centrality, pairwise
 from nia.metrics.confusion import Confusion
 from nia.metrics.fisher import overlap
+from nia.metrics.pairwise import direction
 from nia.stats.discoveries import LEVEL
 
 Step = Callable[[Dataset], Dataset]
@@ -84,13 +85,14 @@ class Study:
         return self.prior or self.reference
 
     @property
-    def cautions(self) -> list[Note]:
+    def flattery(self) -> list[Note]:
         """Why the scores against the reference are not to be taken as they stand."""
         if self.reference is None or self.data.simulated or not self.method.uses_identities:
             return []
         reason = "what it knows of the compounds finds many known pairs, even in shuffled data"
         reason = "it was trained on this cohort" if self.method.has_seen(self.data) else reason
-        return [Note(f"The scores flatter this NIA, as {reason}.", warning=True)]
+        baseline = f"{option('measurement.shuffle', True)} gives its baseline."
+        return [Note(f"The scores flatter this NIA, as {reason}. {baseline}", warning=True)]
 
     def check(self, n: int | None = None) -> None:
         """Refuse, before any work, what cannot run on `n` samples (all, by default)."""
@@ -130,18 +132,16 @@ class Study:
         self, samples: Samples | None = None, *purpose: str | int, p_values: bool = False
     ) -> Outcome:
         """Infer, cut and score."""
-        samples, prior, reference = (
-            samples or self.samples,
-            self.prior_labels,
-            self.reference_labels,
-        )
-        is_guided = self.method.uses_identities and self.method.has_p_values
-        p_values = p_values or is_guided or self.cutoff.wants_p_values(self.method)
-        start = clock()
+        p_values = p_values or self.method.is_guided or self.cutoff.wants_p_values(self.method)
+        samples, start = samples or self.samples, clock()
         evidence = self.evidence(samples, *purpose, p_values=p_values)
-        seconds = clock() - start
+        return self.outcome(evidence, clock() - start)
+
+    def outcome(self, evidence: Evidence, seconds: float = 0.0) -> Outcome:
+        """Cut and score."""
+        samples, prior, reference = evidence.samples, self.prior_labels, self.reference_labels
         association, selection = evidence.association, self.cutoff.select(evidence)
-        selection = _supported(selection, association) if is_guided else selection
+        selection = _supported(selection, association) if self.method.is_guided else selection
         metrics = {
             "n_samples": samples.n,
             "n_features": samples.p,
@@ -159,6 +159,8 @@ class Study:
                 scores = metric(association.score, selection.keep, reference)
                 metrics |= scores.metrics
                 nodes |= scores.nodes
+            if reference.arrows is not None and "aupr" in metrics:
+                metrics |= direction(association.arrows, reference)
         return Outcome(association, selection, metrics | selection.metrics, nodes)
 
 

@@ -4,7 +4,8 @@ defaults:
   - _self_
 
 _target_: nia.preprocess.Auto
-ignore: []  # sample columns not to use as subjects, replicates, batches or groups; id for the ids
+ignore: []  # sample columns not to use as subjects, replicates, times, batches or groups; id for the ids
+time: null  # the sample column of a series' times, if its header is unusual
 merge: ${default:}  # identical columns, and a compound's isotopes and adducts
 order: null  # the sample column of the run order, if its header is unusual
 correct: ${default:}  # drift and batches, and by internal standards

@@ -6,8 +6,10 @@ defaults:
 
 task:
   _target_: nia.analysis.Plan
-  metric: null  # stability, aupr, auroc, mcc, f1, precision, recall; null is aupr given a reference
+  metric: null  # stability, aupr, auroc, mcc, f1, precision, recall, aupr_directed, right_way
   target: ${default:}
   sizes: []  # by default 5, 7, 10, 15, 20, 30, 50, ... as far as the data allow
+  times: null  # for series: the samples that each subject keeps
+  interval: null  # and the least time between them
   material: null  # with dataset=compounds: blood, urine, stool, tissue or cells
   repetitions: ${default:}

@@ -4,6 +4,7 @@ from nia.analysis.atlas import build_atlas
 from nia.analysis.benchmarking import Benchmark, benchmark
 from nia.analysis.clean import Clean, clean_run
 from nia.analysis.compare import Compare, compare_groups
+from nia.analysis.dynamics import Dynamics, infer_dynamics
 from nia.analysis.infer import Infer, infer_network
 from nia.analysis.leaderboard import Leaderboard, score_cohorts
 from nia.analysis.pathways import Pathways, analyse_pathways
@@ -18,6 +19,7 @@ __all__ = [
     "Benchmark",
     "Clean",
     "Compare",
+    "Dynamics",
     "Infer",
     "Leaderboard",
     "Pathways",
@@ -34,6 +36,7 @@ __all__ = [
     "check_validity",
     "clean_run",
     "compare_groups",
+    "infer_dynamics",
     "infer_network",
     "plan_study",
     "replicate_network",

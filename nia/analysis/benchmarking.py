@@ -12,7 +12,7 @@ from nia.analysis.choices import DEFAULT_METHOD, Choices, MethodChoice
 from nia.analysis.network_tables import network_tables
 from nia.analysis.ranking import RANK_BY, rank
 from nia.analysis.result import Result
-from nia.analysis.task import Task
+from nia.analysis.schedule import Scheduled
 from nia.core.arguments import built
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, require, unknown
@@ -30,40 +30,49 @@ _NO_DIGITS = str.maketrans("", "", "0123456789,.")
 
 
 @dataclass(frozen=True)
-class Benchmark(Task):
-    """`n_samples=None` takes all samples. `nodes` are followed through every repetition."""
+class Benchmark(Scheduled):
+    """`n_samples=None` takes all samples. `nodes` are followed through every repetition.
+
+    `subjects` sets the size of a subset in place of `n_samples`.
+    """
 
     n_samples: int | None = 200
     repetitions: int = 100
     nodes: tuple[str, ...] = ()
+    subjects: int | None = None
     cutoff = "best_f1"
     brief_in_sweep = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         size, repetitions = self.n_samples, self.repetitions
         require(size is None or size >= 3, f"n_samples must be 3 or more, not {size}.")
         check_count("repetitions", repetitions, 1)
+        check_count("subjects", 1 if self.subjects is None else self.subjects, 1)
+
+    def _size(self, study: Study) -> int:
+        if self.subjects:
+            return round(self.subjects * self.per_subject(study))
+        return self.n_samples or study.samples.n
 
     def check(self, study: Study) -> None:
-        pool = study.samples.n
-        grow = (
-            f", or simulate more with {option('simulator.n_samples')}"
-            if study.data.simulated
-            else ""
-        )
+        study = self.scheduled(study)
+        pool, name = study.samples.n, "subjects" if self.subjects else "n_samples"
+        more = "n_subjects" if study.data.design.time else "n_samples"
+        grow = f", or simulate more with {option(f'simulator.{more}')}"
         require(
-            (self.n_samples or pool) <= pool,
-            f"{option('task.n_samples', self.n_samples)} is more than the pool of {pool} samples. "
-            f"Ask for {pool} or fewer{grow}.",
+            self._size(study) <= pool,
+            f"{option(f'task.{name}', self.subjects or self.n_samples)} is more than the pool of "
+            f"{pool} samples. Ask for {pool} or fewer{grow if study.data.simulated else ''}.",
         )
         for node in self.nodes:
             if node not in study.samples.names:
                 raise unknown(f"feature in {option('task.nodes')}", node, study.samples.names)
-        study.check(self.n_samples)
+        study.check(self._size(study))
 
     def run(self, study: Study) -> Result:
-        pool = study.samples
-        size = self.n_samples or pool.n
+        study = self.scheduled(study)
+        pool, size = study.samples, self._size(study)
 
         def repeat(repetition: int) -> Outcome:
             # The subset depends on the seed alone, so comparisons between NIAs are paired.
@@ -84,7 +93,9 @@ class Benchmark(Task):
             for note in (*outcome.association.notes, *outcome.selection.notes):
                 notes.setdefault(note.text.translate(_NO_DIGITS), note)
         repetitions = pd.DataFrame(rows)
-        tables["repetitions"] = repetitions.assign(pool_share=size / pool.n)
+        spacing, said = self.schedule(study)
+        spacing |= {"n_subjects": size / spacing["n_times"]} if spacing else {}
+        tables["repetitions"] = repetitions.assign(pool_share=size / pool.n, **spacing)
         for name in curves[0]:
             every = {i: curve[name] for i, curve in enumerate(curves) if name in curve}
             tables[name] = pd.concat(every, names=["repetition"]).reset_index("repetition")
@@ -98,9 +109,9 @@ class Benchmark(Task):
             method=f"Networks were inferred from {self.repetitions} random subsets of {size} "
             "samples, drawn without replacement.",
         )
-        described = [summary, study.method.describe(), study.cutoff.describe(), *study.cautions]
-        metrics["repetitions"] = self.repetitions
-        return Result(metrics, tables, [*described, *notes.values()], first, "repetitions")
+        described = [summary, study.method.describe(), study.cutoff.describe(), *study.flattery]
+        metrics |= {"repetitions": self.repetitions} | spacing
+        return Result(metrics, tables, [*described, *said, *notes.values()], first, "repetitions")
 
     def _node_tables(
         self, names: tuple[str, ...], rows: list[dict[str, np.ndarray]]
@@ -132,6 +143,9 @@ def benchmark(
     n_samples: int | Sequence[int] | None = Benchmark.n_samples,
     repetitions: int = Benchmark.repetitions,
     nodes: Sequence[str] = Benchmark.nodes,
+    subjects: int | None = None,
+    times: int | None = None,
+    interval: float | None = None,
     **choices: Any,
 ) -> Result:
     """Score NIAs against a reference, on many random subsets of the samples.
@@ -149,6 +163,9 @@ def benchmark(
         Subsets of each size. Every NIA sees the same ones.
     nodes
         Features whose centralities are kept for every repetition.
+    subjects, times, interval
+        For series: the subjects in each subset (in place of `n_samples`), the samples that each of
+        them keeps, and the least time between those.
 
     Examples
     --------
@@ -160,7 +177,8 @@ def benchmark(
     methods: list[Any] = list(method) if isinstance(method, list | tuple) else [method]
     sizes = list(n_samples) if isinstance(n_samples, Iterable) else [n_samples]
     require(methods and sizes, "Give at least one method and one sample size.")
-    options = {"repetitions": repetitions, "nodes": nodes}
+    options = {"repetitions": repetitions, "nodes": nodes, "subjects": subjects}
+    options |= {"times": times, "interval": interval}
     tasks = [built(Benchmark, options | {"n_samples": size}, "task") for size in sizes]
     chosen = Choices.of(tasks[0], data, **choices)
     if len(methods) == len(tasks) == 1:

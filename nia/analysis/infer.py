@@ -76,7 +76,7 @@ class Infer(Task):
             described,
             *outcome.selection.notes,
             *study.samples.overlay().notes,
-            *study.cautions,
+            *study.flattery,
         ]
         if too_few:
             text = (

@@ -1,6 +1,6 @@
 """One NIA on several cohorts, each scored against its own reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,18 +13,15 @@ from nia.analysis.result import Result
 from nia.core.arguments import built
 from nia.core.errors import NotApplicable, listed, require
 from nia.core.messages import option
+from nia.core.network import arrows
 from nia.core.notes import Note
 from nia.data.cells import read_cells
 from nia.data.cohorts import about_table
 from nia.infer import Association
-from nia.metrics.pairwise import ranking
+from nia.metrics.pairwise import direction
 from nia.study import Study
 
 _SHOWN = ("n_samples", "n_features", "aupr", "aupr_chance", "auroc", "early_precision", "n_edges")
-_FLATTERED = (
-    "This NIA knows the compounds, and would beat chance even on shuffled data. "
-    f"{option('measurement.shuffle', True)} gives that baseline."
-)
 _AT_CUTOFF = ("precision", "expected_precision", "recall", "f1")
 
 
@@ -68,31 +65,28 @@ class Leaderboard(AcrossCohorts):
                 continue
             row = {key: outcome.metrics.get(key, np.nan) for key in (*_SHOWN, *_AT_CUTOFF)}
             if self.directed and own.data.reference_file:
-                row["aupr_directed"] = _directed_aupr(outcome.association, own.data.reference_file)
+                row |= _directed(own, outcome.association, own.data.reference_file)
             rows.append({"cohort": name} | row)
+            notes += own.flattery
         if not rows:
             raise NotApplicable(
                 f"No cohort can be scored. {' '.join(note.text for note in notes[2:])}"
             )
-        if study.method.uses_identities and not study.data.simulated:
-            notes.append(Note(_FLATTERED, warning=True))
         table = pd.DataFrame(rows).dropna(axis=1, how="all")
         means = table.drop(columns=["cohort", "n_samples", "n_features"]).mean().to_dict()
         return Result(means | {"n_cohorts": len(table)}, {"cohorts": table}, notes, None, "cohorts")
 
 
-def _directed_aupr(association: Association, path: Path) -> float:
-    """Edges run from the first column of the file to the second. A score counts both ways."""
-    scores, cells = association.to_frame(), read_cells(path)
-    ends = np.array([scores.index.get_indexer(cells.iloc[:, k]) for k in (0, 1)])
-    truth, others = np.zeros(scores.shape, dtype=bool), ~np.eye(len(scores), dtype=bool)
-    truth[tuple(ends[:, (ends >= 0).all(axis=0)])] = True
+def _directed(study: Study, association: Association, path: Path) -> dict[str, float]:
+    """Edges run from the first column of the file to the second."""
+    truth = arrows(read_cells(path).iloc[:, :2].to_numpy(), association.names)
     require(
-        truth[others].any(),
+        truth.any(),
         f"{option('task.directed')} needs {path} to begin with two columns of the features' exact "
-        f"names, such as {listed(scores.index, 3)}.",
+        f"names, such as {listed(association.names, 3)}.",
     )
-    return ranking(scores.to_numpy()[others], truth[others])["aupr"]
+    assert study.reference_labels is not None
+    return direction(association.arrows, replace(study.reference_labels, arrows=truth))
 
 
 def score_cohorts(

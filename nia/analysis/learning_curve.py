@@ -14,7 +14,9 @@ from nia.metrics import pairwise
 from nia.metrics.confusion import Confusion
 from nia.study import Study
 
-Goal = Literal["stability", "aupr", "auroc", "mcc", "f1", "precision", "recall"]
+Goal = Literal[
+    "stability", "aupr", "auroc", "mcc", "f1", "precision", "recall", "aupr_directed", "right_way"
+]
 _ROUND_SIZES = [5, 7] + [
     step * 10**power for power in range(4) for step in (10, 15, 20, 30, 50, 70)
 ]
@@ -25,9 +27,9 @@ def largest_size(study: Study, goal: Goal) -> int:
     return study.samples.n // 2 if goal == "stability" else study.samples.n
 
 
-def default_sizes(study: Study, goal: Goal) -> list[int]:
+def default_sizes(study: Study, goal: Goal, each: int = 1) -> list[int]:
     largest = largest_size(study, goal)
-    return [size for size in _ROUND_SIZES if size < 0.9 * largest] + [largest]
+    return [size * each for size in _ROUND_SIZES if size * each < 0.9 * largest] + [largest]
 
 
 def learning_curve(

@@ -11,6 +11,8 @@ from nia.data.impersonal import publishable
 from nia.findings.cautions import cautions
 from nia.findings.linkage import module_numbers
 from nia.findings.novelty import novelty, with_atlas
+from nia.findings.two_levels import TwoLevels
+from nia.infer import Association, Samples
 from nia.knowledge.identity import Identity, identity_table
 from nia.knowledge.recognise import recognise
 from nia.metrics import centralities
@@ -29,10 +31,13 @@ def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
     edges = edge_table(study, outcome)
     if study.data.quality and (doubts := cautions(edges, study.samples, study.data)).notna().any():
         edges["caution"] = doubts
-    tables = explained(edges, study, identities)
+    levels = TwoLevels.of(Samples.of(study.data)) if study.data.design.subject else None
+    tables = explained(levels.marked(edges) if levels else edges, study, identities)
+    tables |= {"opposed_pairs": levels.opposed_pairs()} if levels else {}
     if (overlay := study.samples.overlay()).members:
         tables["edges"] = with_atlas(tables["edges"], study.samples, overlay)
         tables |= novelty(tables["edges"], study.samples, overlay) if study.samples.n else {}
+    tables["edges"] = _pointed(tables["edges"], outcome.association)
     tables |= between_tables(tables["edges"], study.data) | {
         "nodes": identified(node_table(study, outcome), identities),
         "score_distribution": pd.DataFrame(
@@ -42,6 +47,20 @@ def network_tables(study: Study, outcome: Outcome) -> dict[str, pd.DataFrame]:
     if study.reference:
         tables["reference_edges"] = known_edges(study.reference.restrict(study.samples.names))
     return tables | outcome.selection.tables
+
+
+def _pointed(edges: pd.DataFrame, association: Association) -> pd.DataFrame:
+    """From `source` to `target`, if the NIA tells which way. A tie keeps the order of the names."""
+    if (scores := association.directed) is None:
+        return edges
+    a, b = (pd.Index(association.names).get_indexer(edges[end]) for end in ("source", "target"))
+    is_turned = scores[b, a] > scores[a, b]
+    return edges.assign(
+        source=edges["source"].mask(is_turned, edges["target"]),
+        target=edges["target"].mask(is_turned, edges["source"]),
+        directed=True,
+        reverse_score=np.minimum(scores[a, b], scores[b, a]),
+    )
 
 
 def known_edges(network: Network) -> pd.DataFrame:

@@ -18,7 +18,7 @@ from nia.analysis.learning_curve import (
     required_size,
 )
 from nia.analysis.result import Result
-from nia.analysis.task import Task
+from nia.analysis.schedule import Scheduled
 from nia.core.arguments import built
 from nia.core.dataset import Dataset
 from nia.core.errors import NotApplicable, listed, require
@@ -31,9 +31,15 @@ from nia.data.table import Table
 from nia.infer import Direct
 from nia.study import Study
 
+_DIRECTED = ("aupr_directed", "right_way")
+_NAMES = {name: name.upper() for name in ("aupr", "auroc", "mcc", "f1")} | {
+    "aupr_directed": "directed AUPR",
+    "right_way": "share of edges the right way round",
+}
+
 
 @dataclass(frozen=True)
-class Plan(Task):
+class Plan(Scheduled):
     """`metric=None` is AUPR where there is a reference, and otherwise stability."""
 
     metric: Goal | None = None
@@ -45,6 +51,7 @@ class Plan(Task):
     brief_in_sweep = True
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require(0 < self.target <= 1, f"target must lie in (0, 1], not {self.target}.")
         require(min(self.sizes, default=3) >= 3, f"sizes must be 3 or more, not {self.sizes}.")
         check_count("repetitions", self.repetitions, 2)
@@ -63,7 +70,10 @@ class Plan(Task):
             f"{option('task.material')} is for a list of compounds, "
             f"{option('dataset', 'compounds')}.",
         )
-        goal = self._goal(study)
+        study, goal = self.scheduled(study), self._goal(study)
+        labels = study.reference_labels
+        if goal in _DIRECTED and (labels is None or labels.arrows is None):
+            raise NotApplicable(f"{goal} needs a kinetic model, whose reactions have directions.")
         if goal != "stability" and study.reference is None:
             raise NotApplicable(
                 f"{goal} needs a reference. Give one, or use {option('task.metric', 'stability')}."
@@ -85,14 +95,18 @@ class Plan(Task):
     def run(self, study: Study) -> Result:
         if not len(study.data.values):
             return self._without_pilot(study.data)
-        goal = self._goal(study)
-        sizes = sorted(set(self.sizes)) or default_sizes(study, goal)
+        study, goal = self.scheduled(study), self._goal(study)
+        spacing, said = self.schedule(study)
+        each = round(spacing.get("n_times", 1))  # so that sizes are whole subjects
+        sizes = sorted(set(self.sizes)) or default_sizes(study, goal, each)
         curve = learning_curve(study, goal, sizes, self.repetitions)
         values = curve.groupby("n_samples")["value"]
         summary = values.agg(mean="mean", sd="std", share_reaching=self._share_reaching)
         needed, largest = required_size(summary["mean"], self.target), summary.index[-1]
         final = summary["mean"].iloc[-1]
-        aim = f"a mean {goal if goal in ('stability', 'precision', 'recall') else goal.upper()}"
+        aim = f"a mean {_NAMES.get(goal, goal)}"
+        of_subjects = f" ({-(-(needed or 0) // each)} subjects, {each} times each)"
+        of_subjects = of_subjects if each > 1 else ""
         if needed is None:
             text = (
                 f"No size up to {largest} holds {aim} of {self.target:g}; {largest} samples give "
@@ -100,7 +114,7 @@ class Plan(Task):
             )
         else:
             text = (
-                f"{needed} samples reach {aim} of {self.target:g}; "
+                f"{needed} samples{of_subjects} reach {aim} of {self.target:g}; "
                 f"{summary['share_reaching'][needed]:.0%} of the subsets of that size do."
             )
         subsets = "pairs of disjoint subsets" if goal == "stability" else "subsets"
@@ -108,10 +122,10 @@ class Plan(Task):
             f"Sample size was planned for {aim} of {self.target:g}, over {self.repetitions} "
             f"random {subsets} of each size."
         )
-        notes = [study.method.describe(), study.cutoff.describe(), Note(text, method=method)]
+        notes = [study.method.describe(), study.cutoff.describe(), Note(text, method=method), *said]
         if left_out := [size for size in sizes if size not in summary.index]:
             notes.append(Note(f"The NIA or cutoff does not apply at {listed(left_out)} samples."))
-        metrics = self._metrics(needed, largest, final)
+        metrics = self._metrics(needed, largest, final) | spacing
         finding = Message(text).on_command_line
         plan = metrics | {"metric": goal, "n_required": str(needed or "none"), "finding": finding}
         tables = {
@@ -153,9 +167,8 @@ class Plan(Task):
 
 
 def _more(study: Study) -> str:
-    return (
-        f"raise {option('simulator.n_samples')}" if study.data.simulated else "use a larger pilot"
-    )
+    size = "simulator.n_subjects" if study.data.design.time else "simulator.n_samples"
+    return f"raise {option(size)}" if study.data.simulated else "use a larger pilot"
 
 
 def plan_study(
@@ -167,6 +180,8 @@ def plan_study(
     sizes: Sequence[int] = Plan.sizes,
     repetitions: int = Plan.repetitions,
     material: str | None = None,
+    times: int | None = None,
+    interval: float | None = None,
     **choices: Any,
 ) -> Result:
     """Find the sample size at which a NIA reaches a target, on a pilot or on simulated data.
@@ -180,7 +195,7 @@ def plan_study(
         compounds, whose known edges in the atlas are then the aim.
     metric
         "stability", or with a reference "aupr" (then the default), "auroc", "mcc", "f1",
-        "precision" or "recall".
+        "precision" or "recall"; with a kinetic model also "aupr_directed" or "right_way".
     target
         The mean value to reach.
     sizes
@@ -190,6 +205,8 @@ def plan_study(
     material
         For a list of compounds: "blood", "urine", "stool", "tissue" or "cells". With it, a path is
         read as such a list.
+    times, interval
+        For series: the samples that each subject keeps, and the least time between them.
 
     Examples
     --------
@@ -204,4 +221,5 @@ def plan_study(
         data = load_compounds(path=Path(data))
     if isinstance(data, Dataset) and not len(data.values):
         choices = {"preprocess": "none", "prior": "none"} | choices
-    return analyse(built(Plan, options | {"material": material}, "task"), data, method, **choices)
+    options |= {"material": material, "times": times, "interval": interval}
+    return analyse(built(Plan, options, "task"), data, method, **choices)

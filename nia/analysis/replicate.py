@@ -173,7 +173,7 @@ class _AmongTested(Cutoff):
 
 def _tester(study: Study) -> Study:
     """A NIA without p-values, or with some that lean on other cohorts, only scores the pairs."""
-    tests = study.method.has_p_values and not study.method.uses_identities
+    tests = study.method.has_p_values and not study.method.is_guided
     return study if tests else replace(study, method=Direct())
 
 

@@ -94,13 +94,15 @@ class Result:
         order = list(self.features or pairs.names)
         return pd.DataFrame(values, list(pairs.names), list(pairs.names)).loc[order, order]
 
-    def to_networkx(self) -> nx.Graph:
-        """The network as a NetworkX graph, with the columns of both tables as attributes."""
-        graph = nx.Graph(simulated=self.simulated)
+    def to_networkx(self, edges: str = "edges", directed: bool = False) -> nx.Graph:
+        """The network as a NetworkX graph, with the columns of both tables as attributes.
+
+        `edges` names their table. For arrows, as of "lagged_edges", set `directed`.
+        """
+        graph = (nx.DiGraph if directed else nx.Graph)(simulated=self.simulated)
+        rows = self.edges if edges == "edges" else self.tables[edges]
         graph.add_nodes_from((row.pop("node"), row) for row in _records(self.nodes))
-        graph.add_edges_from(
-            (row.pop("source"), row.pop("target"), row) for row in _records(self.edges)
-        )
+        graph.add_edges_from((row.pop("source"), row.pop("target"), row) for row in _records(rows))
         return graph
 
     def __repr__(self) -> str:

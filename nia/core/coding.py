@@ -12,7 +12,7 @@ from nia.core.labels import GENOTYPE, MOST_LEVELS, group_labels, label_text
 from nia.core.notes import Note
 
 _CODE = re.compile(r"-?(?:9+(?:\.9+)?|88+|77+)|-8")
-_DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]+(?:\d\d?|[^\W\d]{3,9})[-/. ]+\d{2,4})(?:[ T].*)?"
+DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ]+(?:\d\d?|[^\W\d]{3,9})[-/. ]+\d{2,4})(?:[ T].*)?"
 _SCALES = (
     "none|no|absent|normal|healthy|control minimal|trace mild|slight moderate marked severe "
     "critical",
@@ -98,7 +98,7 @@ def _in_one_case(cells: pd.Series, literal: set[str]) -> Iterator[tuple[pd.Serie
 def _as_days(cells: pd.Series, literal: set[str]) -> Iterator[tuple[pd.Series, str]]:
     """A few dates, each with many samples, are batches."""
     text = cells.dropna().astype("str")
-    if text.nunique() > min(MOST_LEVELS, len(text) / 4) and text.str.fullmatch(_DATE).all():
+    if text.nunique() > min(MOST_LEVELS, len(text) / 4) and text.str.fullmatch(DATE).all():
         is_day_first = text.str.match(r"(?:1[3-9]|[23]\d)\D|\d\d?\.").any()
         dates = pd.to_datetime(
             cells, "coerce", dayfirst=bool(is_day_first), format="mixed", utc=True

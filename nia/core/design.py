@@ -12,7 +12,7 @@ from nia.core.labels import indicators
 
 Role = Literal[
     "subject", "replicate", "batch", "order", "group", "covariate", "factor", "drift",
-    "compared", "trait", "ignored",
+    "time", "compared", "trait", "ignored",
 ]  # fmt: skip
 Origin = Literal["option", "header", "ids", "values"]
 ADJUSTED: tuple[Role, ...] = ("batch", "group", "covariate", "factor", "drift")
@@ -70,6 +70,11 @@ class Design:
         return next(iter(self.having("subject")), None)
 
     @property
+    def time(self) -> Term | None:
+        """Once `with_time` has read it, its numbers are each sample's time and arm."""
+        return next(iter(self.having("time")), None)
+
+    @property
     def batch(self) -> Term | None:
         """The one within which labels are permuted."""
         return next(iter(self.having("batch")), None)
@@ -80,10 +85,10 @@ class Design:
         return next(iter(self.having("compared")), None)
 
     def declaring(self, *terms: Term) -> Self:
-        """With these terms. A design has one column of subjects, and one of compared groups."""
+        """With these terms. A design has one column each of subjects, times and compared groups."""
 
         def place(term: Term) -> str | tuple[str, bool]:
-            is_single = term.role in ("subject", "compared")
+            is_single = term.role in ("subject", "time", "compared")
             return term.role if is_single else (term.name, term.role in ADJUSTED)
 
         return replace(self, terms=tuple({place(t): t for t in (*self.terms, *terms)}.values()))

@@ -19,6 +19,7 @@ class Labels:
     nodes: Bools  # the features in its node set
     known: Bools  # pairs inside its node set: only these are scored
     edge: Bools
+    arrows: Bools | None = None  # a matrix from row to column, if the network tells which way
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,3 +97,12 @@ class Network:
 
     def _edge_keys(self) -> Ints:
         return np.sort(pair_index(self.edges[:, 0], self.edges[:, 1], len(self.nodes)))
+
+
+def arrows(arcs: Iterable[Sequence[str]], names: Sequence[str]) -> Bools:
+    """A matrix from row to column, of those (source, target) that join two of `names`."""
+    place, matrix = {name: i for i, name in enumerate(names)}, np.zeros((len(names),) * 2, bool)
+    for source, target in arcs:
+        if source != target and source in place and target in place:
+            matrix[place[source], place[target]] = True
+    return matrix

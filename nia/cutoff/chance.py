@@ -21,8 +21,9 @@ def beyond_chance(samples: Samples) -> Bools:
     """
     scores = evened(normal_scores(samples.x))
     bends = normal_scores(np.abs(scores))
-    if samples.subjects is not None:
-        scores, bends = (decorrelated(x, samples.subjects) for x in (scores, bends))
+    if samples.subjects is not None or samples.timeline:
+        repeats = samples.subjects, samples.timeline
+        scores, bends = (decorrelated(x, *repeats) for x in (scores, bends))
     scores, bends = standardise(scores), standardise(bends)
     n = samples.n - samples.lost_df
 

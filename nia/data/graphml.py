@@ -30,7 +30,7 @@ def write_graphml(path: Path, nodes: pd.DataFrame, edges: pd.DataFrame, simulate
         '<key id="simulated" for="graph" attr.name="simulated" attr.type="boolean"/>',
         *_keys(node_data, "node"),
         *_keys(edge_data, "edge"),
-        '<graph edgedefault="undirected">',
+        f'<graph edgedefault="{"directed" if "directed" in edges else "undirected"}">',
         f'<data key="simulated">{str(simulated).lower()}</data>',
         *(f'<node id="{name[node]}">{data}</node>' for node, data in node_rows),
     ]

@@ -35,7 +35,8 @@ _AFTER = (
     "|months?|weeks?|days?|h|hrs?|hours?|min|kg|g|cm|m|kg m2|mmhg|male|female|position|order"
 )
 _DESIGN = (
-    rf"{GROUP}|{OF_SAMPLES}|{_PERSON}|cohort|replicate|time(?: point)?|day|week|month|year|order"
+    rf"{GROUP}|{OF_SAMPLES}|{_PERSON}|cohort|replicate|time(?: ?point)?|year|order"
+    "|(?:minute|hour|day|week|month)s?"
     "|weight|height|waist|smoking|smoker|diabetes|t2d|hypertension|ethnicity|race|genotype|diet"
     "|dose|arm|site|cent(?:er|re)|cage|litter|well|run|injection|stage|grade|status|outcome|event"
     "|survival|case(?: control)?|disease|response|responder|session|period|fasting|tissue"

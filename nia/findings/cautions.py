@@ -7,6 +7,7 @@ import pandas as pd
 
 from nia.core.arrays import Bools, Floats, Ints, column_squares, standardise, to_pairs
 from nia.core.dataset import Dataset
+from nia.findings.two_levels import OPPOSED
 from nia.infer import Samples
 from nia.preprocess.hidden import BROAD, SMALL_PANEL, breadth
 from nia.stats.adjusting import allow_for, unexplained
@@ -19,6 +20,7 @@ CAUTIONS = {
     "pool noise": "vary together in the pools too",
     "broad factor": "would be explained by a factor that moves many features",
     "dilution": "depend on whether the samples differ in dilution",
+    OPPOSED: "go one way within subjects and the other way between them",
 }
 _MOST_FACTORS = 5
 _ENOUGH_ROWS, _ENOUGH_FEATURES, _MOST_EDGES = 2000, 500, 20_000

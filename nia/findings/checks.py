@@ -46,6 +46,8 @@ def quality_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
 def _of_data(data: Dataset) -> Iterator[Check]:
     if subject := data.design.subject:
         yield f"Repeated samples of {subject.labels.nunique():,} subjects are allowed for.", True
+    if time := data.design.time:
+        yield f"Serial correlation along '{time.name}' is allowed for.", True
     for batch in data.design.having("batch"):
         yield f"The batches in '{batch.name}' are adjusted for.", True
     if data.imputed is not None and (share := filled(data).mean()):

@@ -11,6 +11,7 @@ from nia.core.messages import Message
 from nia.findings.cautions import CAUTIONS
 from nia.findings.novelty import novelty_findings
 from nia.findings.stability import STABLE
+from nia.findings.two_levels import opposed_findings
 from nia.stats.discoveries import LEVEL
 
 MOST_NAMED = 3
@@ -30,6 +31,7 @@ def network_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     edges, nodes = tables["edges"], tables["nodes"]
     if edges.empty:
         yield f"No pair of the {len(nodes):,} features passes the cutoff, so there is no network."
+        yield from opposed_findings(tables)
         return
     modules = tables.get("modules", pd.DataFrame())
     text = f"The network joins {(nodes['n_edges'] > 0).sum():,} of {len(nodes):,} features by "
@@ -55,6 +57,7 @@ def network_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         counts = edges["caution"].str.split("; ").explode().value_counts()
         kinds = [f"{counts[name]:,} {words}" for name, words in CAUTIONS.items() if name in counts]
         yield f"Of the edges, {'; '.join(kinds)}. The column caution marks them."
+    yield from opposed_findings(tables)
     if "new_edges" in tables:
         yield from novelty_findings(tables)
     if "cross_edges" in tables:

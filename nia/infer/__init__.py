@@ -13,6 +13,7 @@ from nia.infer.genie3 import GENIE3
 from nia.infer.glasso import GraphicalLasso
 from nia.infer.informed import Informed
 from nia.infer.kendall import Kendall
+from nia.infer.lagged import Lagged
 from nia.infer.method import Fit, Method
 from nia.infer.mi import MutualInformation
 from nia.infer.mrnet import MRNET
@@ -37,6 +38,7 @@ __all__ = [
     "GraphicalLasso",
     "Informed",
     "Kendall",
+    "Lagged",
     "Method",
     "MutualInformation",
     "PartialCorrelation",

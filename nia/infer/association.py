@@ -25,6 +25,7 @@ class Association:
     p_value: Floats | None = None
     details: dict[str, float] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
+    directed: Floats | None = None  # a matrix of scores from row to column
 
     @classmethod
     def of(cls, names: tuple[str, ...], values: Floats, method: Method, **rest: Any) -> Self:
@@ -43,6 +44,11 @@ class Association:
         return pairs, pd.DataFrame(
             {"source": names[source], "target": names[target], "score": self.score[pairs]}
         )
+
+    @property
+    def arrows(self) -> Floats:
+        """Scores from row to column. Without a direction, a pair's counts both ways."""
+        return to_matrix(self.score) if self.directed is None else self.directed
 
     def to_frame(self) -> pd.DataFrame:
         """The scores as a symmetric table."""
@@ -79,6 +85,10 @@ def infer(
         details=fit.details,
         notes=tuple(fit.notes),
     )
+    if fit.directed is not None:
+        directed = np.zeros((samples.p, samples.p))
+        directed[np.ix_(varying, varying)] = fit.directed
+        found = replace(found, directed=directed)
     if fit.weights is None:
         return found
     return replace(found, weight=_widen(to_pairs(fit.weights), varying, 0.0))

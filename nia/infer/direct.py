@@ -14,7 +14,7 @@ from nia.infer.method import Fit, Linear
 from nia.infer.samples import Samples
 from nia.stats.discoveries import LEVEL, discoveries
 from nia.stats.moments import Moments, Subsets
-from nia.stats.nodewise import Regressions, entry_threshold, second_look, z_score
+from nia.stats.nodewise import Regressions, bulk, bulk_spread, entry_threshold, second_look, z_score
 from nia.stats.ranks import order_floor
 
 # docs/validation/corrections.md measures what each constant and correction earns.
@@ -67,8 +67,8 @@ class Direct(Linear):
         require_freedom(n - 2)
         z = regressions.z_scores(n)
         sure, sign = discoveries(_two_sided(np.abs(z)), LEVEL), np.sign(z).astype(np.int8)
-        size, bulk = _given_sure_neighbours(regressions, sure, n), _bulk(z, samples.p)
-        shift, spread = _bulk_shift(bulk), _bulk_spread(bulk)
+        size, inside = _given_sure_neighbours(regressions, sure, n), bulk(z, samples.p)
+        shift, spread = _bulk_shift(inside), bulk_spread(inside)
 
         def lower(some: slice) -> None:
             beyond_bulk = (np.abs(z[some]) - abs(shift) * (sign[some] * shift > 0)) / spread
@@ -95,25 +95,10 @@ def _given_sure_neighbours(regressions: Regressions, sure: Bools, n: int) -> Flo
     return replace(regressions, chosen=regressions.chosen & to_matrix(sure)).z_scores(n)
 
 
-def _bulk(z: Floats, p: int) -> Floats:
-    """The z-scores of pairs without an edge. Causes too weak to be found still move them."""
-    bulk = z[(z > -entry_threshold(p)) & (z < entry_threshold(p))]
-    return bulk[:: 1 + len(bulk) // 200_000] if len(bulk) >= 3 else np.zeros(1)
-
-
-def _bulk_shift(bulk: Floats) -> float:
+def _bulk_shift(inside: Floats) -> float:
     """c (1 - 1 / (m c²)), for the median c of m z-scores; 0 within one standard error."""
-    centre = float(np.median(bulk))
-    return centre * max(0.0, 1 - 1 / (len(bulk) * centre**2 + 1e-12))
-
-
-def _bulk_spread(bulk: Floats) -> float:
-    """max(1, s (1 - 2.3 / √m))², for their robust spread s, less two of its standard errors.
-
-    It is squared, as what widens the middle of the null widens its tails more.
-    """
-    spread = np.median(np.abs(bulk - np.median(bulk))) / 0.6745
-    return float(max(1.0, spread * (1 - 2.3 / np.sqrt(len(bulk)))) ** 2)
+    centre = float(np.median(inside))
+    return centre * max(0.0, 1 - 1 / (len(inside) * centre**2 + 1e-12))
 
 
 def _discount_normalising(size: Floats, sign: Array, samples: Samples) -> None:

@@ -269,7 +269,7 @@ def _scan(size: int, total: Array, ranks: Array, weights: Array, residuals: Arra
 class GENIE3(Method):
     """Fully grown bootstrap trees with sqrt(p - 1) candidates a split (Huynh-Thu et al. 2010).
 
-    A pair takes the larger of its two directions.
+    A pair takes the larger of its two directions, and its edge points that way.
     """
 
     trees: int = 1000
@@ -283,7 +283,7 @@ class GENIE3(Method):
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:
         directed = importances(samples.x, self.trees, rng)
-        return Fit(np.maximum(directed, directed.T))
+        return Fit(np.maximum(directed, directed.T), directed=directed.T)
 
     def describe(self) -> Note:
         return Note(

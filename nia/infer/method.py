@@ -24,6 +24,7 @@ class Fit:
     details: dict[str, float] = field(default_factory=dict)  # reported as metrics
     notes: list[Note] = field(default_factory=list)
     weights: Floats | None = None  # p x p, where the scores are no strengths of association
+    directed: Floats | None = None  # p x p scores from row to column, if the NIA tells which way
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Method:
     has_probabilities = False  # a score is the chance that its pair is an edge
     calibrated_on_cohorts = False  # and that chance was learnt from measured data
     needs_truth = False
+    needs_series = False  # it is given the rows as they follow one another, with their times
     by_rank = False  # it is given normal scores, whatever the preprocessing
 
     @property
@@ -56,6 +58,11 @@ class Method:
     def uses_identities(self) -> bool:
         """Whether it reads what the features are, so that biochemistry cannot confirm its edges."""
         return False
+
+    @property
+    def is_guided(self) -> bool:
+        """Whether its p-values lean on what it knows of the compounds."""
+        return self.uses_identities and self.has_p_values
 
     def has_seen(self, data: Dataset) -> bool:
         """Whether it was trained on this cohort, which therefore cannot score it."""

@@ -17,7 +17,8 @@ from nia.knowledge.chemistry import Chemistry
 from nia.stats.adjusting import allow_for, unexplained
 from nia.stats.normal_scores import evened, normal_scores
 from nia.stats.pools import PoolNoise
-from nia.stats.subjects import decorrelated
+from nia.stats.subjects import decorrelated, without_within
+from nia.stats.timeline import Timeline
 
 if TYPE_CHECKING:
     from nia.infer.method import Method
@@ -52,6 +53,7 @@ class Samples:
     names: tuple[str, ...]
     scale: Scale = "raw"
     subjects: Ints | None = None  # rows with one code are drawn together
+    timeline: Timeline | None = None
     lost_df: int = 0  # on the design
     pool: "Samples | None" = None  # what a benchmark drew these rows from
     truth: Bools | None = None  # p x p, given only to a method that `needs_truth`
@@ -79,6 +81,7 @@ class Samples:
             tuple(names),
             data.scale,
             adjustment.subjects,
+            Timeline.of(data.design),
             adjustment.lost_df,
             imputed=None if data.imputed is None else data.by_name(data.imputed),
             normalised=tuple(one for one in data.normalised if len(one) > 3),  # fewer only borrowed
@@ -100,20 +103,30 @@ class Samples:
         return described.overlay.select(places)
 
     def _described(self) -> tuple[_Described, Ints]:
-        bare = pd.DataFrame(columns=list(self.names))
-        described = self.described or _Described.of(Dataset(bare), self.simulated)
+        described = self.described or _Described.of(
+            Dataset(pd.DataFrame(columns=list(self.names))), self.simulated
+        )
         return described, described.data.values.columns.get_indexer(self.names)
 
     def seen_by(self, method: "Method") -> Self:
-        """Allowing for outliers and subjects, unless the NIA needs ratios."""
-        if self.is_seen:
+        """Allowing for outliers, subjects and time, unless the NIA needs ratios or series."""
+        if self.is_seen or method.needs_series:
             return self
         view = replace(self, removed=None, is_seen=True).ranked_for(method)
         if self.removed is not None:  # again, since ranking ordered tied values by the design
             view = replace(view, x=unexplained(self.removed, view.x))
-        if self.subjects is not None and not method.needs_ratios:
-            view = replace(view, x=decorrelated(view.x, self.subjects), scale="standardised")
+        if (self.subjects is not None or self.timeline) and not method.needs_ratios:
+            x = replace(self, x=view.x).in_series() if self.timeline else view.x
+            x = decorrelated(x, self.subjects, self.timeline)
+            view = replace(view, x=x, scale="standardised", timeline=None)
         return replace(view, x=np.ascontiguousarray(view.x))
+
+    def in_series(self) -> Floats:
+        """`x` without what the design does within subjects, and with NaN for unknown values."""
+        x = self.x if self.imputed is None else np.where(self.imputed == UNKNOWN, np.nan, self.x)
+        x = np.where(np.isnan(x).all(axis=0), self.x, x)
+        subjects = np.zeros(self.n, np.int64) if self.subjects is None else self.subjects
+        return x if self.removed is None else without_within(self.removed, x, subjects)
 
     def ranked_for(self, method: "Method") -> Self:
         """As normal scores, if the preset or the NIA asks for them."""
@@ -144,6 +157,7 @@ class Samples:
     def take(self, rows: Array) -> Self:
         by_row = {name: vars(self)[name] for name in ("x", "subjects", "imputed", "removed")}
         taken: dict[str, Any] = {name: v[rows] for name, v in by_row.items() if v is not None}
+        taken["timeline"] = self.timeline and self.timeline.take(rows)
         return replace(self, lost_df=self.lost_by(len(taken["x"])), **taken)
 
     def select(self, columns: Bools) -> Self:

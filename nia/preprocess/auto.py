@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from nia.core.dataset import IDS, Dataset
+from nia.core.dataset import IDS, Dataset, SampleColumn
+from nia.core.design import Term
 from nia.core.errors import require, unknown
 from nia.core.messages import option
 from nia.core.notes import Note
@@ -19,6 +20,7 @@ from nia.preprocess.presets import Basic
 from nia.preprocess.repeats import with_repeats
 from nia.preprocess.run import Cleaning
 from nia.preprocess.run.accidents import without_duplicates
+from nia.preprocess.times import with_time
 
 _RANKS = Note(
     "NIAs get each feature's ranks as normal scores, so that no outlier makes an edge.",
@@ -36,6 +38,7 @@ class Auto(Basic, Cleaning):
 
     negatives: Negatives = "missing"
     groups: str | None = None
+    time: SampleColumn | None = None
     merge: bool = True
     factors: int | None = None
     name = "auto"
@@ -48,6 +51,7 @@ class Auto(Basic, Cleaning):
     def __call__(self, data: Dataset) -> Dataset:
         for name in set(self.ignore) - {IDS, *data.samples}:
             raise unknown(f"column in {option('preprocess.ignore')}", name, [*data.samples, IDS])
+        data = data.declaring(Term.of(data.sample_column(self.time), "time")) if self.time else data
         whole, data = data, self._analytes(drop_controls(data, self.controls))
         closed, counts, was_raw = is_closed(data), are_counts(data), data.scale == "raw"
         chosen = [*self.covariates, *self.categorical]
@@ -59,7 +63,7 @@ class Auto(Basic, Cleaning):
         data = average_replicates(data, self.replicates)
         data = drop_constant(with_repeats(data, self.ignore, was_raw))
         data = with_design(data, self.covariates, self.categorical, self.batch)
-        data = without_duplicates(data, self.ignore, chosen)
+        data = without_duplicates(with_time(data, self.ignore), self.ignore, chosen)
         data = data if self.factors == 0 else with_reference(data)
         data = most_variable(completed(data, self.groups, closed, counts), self.max_features)
         data = with_factors(data, self.factors, not (closed or counts))

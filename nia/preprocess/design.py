@@ -37,7 +37,10 @@ def with_design(
         if name not in data.design.names("compared")
     ]
     # The degrees of freedom for what was not asked for.
-    n, taken = len(data.values), [*asked, *data.design.names("ignored", "compared", "subject")]
+    n, taken = (
+        len(data.values),
+        [*asked, *data.design.names("ignored", "compared", "subject", "time")],
+    )
     spare = min(n / 3, n - allow_for(data).lost_df - len(asked) - 3)
     kinds: list[tuple[Role, str, str]] = [("batch", BATCH, "batches"), ("group", GROUP, "groups")]
     for role, headers, plural in kinds:
@@ -52,7 +55,8 @@ def with_design(
 
 def unused_notes(data: Dataset, ignore: Sequence[str]) -> Iterator[Note]:
     """Name the columns that were not used, and explain much of what is left of the variance."""
-    taken = [*ignore, *data.design.names(*ADJUSTED, "subject", "order", "compared", "trait")]
+    roles = *ADJUSTED, "subject", "order", "time", "compared", "trait"
+    taken = [*ignore, *data.design.names(*roles)]
     stated = [term.name for term in data.design.having("covariate") if term.origin == "option"]
     data = some_features(data).take(some_of(len(data.values), _ENOUGH_ROWS))
     columns = [name for name in data.samples if name not in taken][:_ENOUGH_COLUMNS]

@@ -28,6 +28,7 @@ _FOLLOWING = 0.35  # a correlation
 _ENOUGH_FEATURES, _ENOUGH_ROWS = 300, 600
 _UNEQUAL = 0.03  # the share of a typical feature's variance that must still follow dilution
 _MOST_CLUSTERS, _APART = 10, 3.2  # standard deviations between any two
+_FEWEST_IN_CLUSTER = 5
 BROAD = 0.15  # the share of the features that a broad factor moves, in effect
 
 
@@ -38,7 +39,8 @@ def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> 
         return data
     if is_dilution_real and data.normalised and not data.subtracted:
         data = _evened(data)
-    if (labels := _clusters(_residuals(data))) is not None and not _are_named(data, labels):
+    labels = _clusters(_residuals(data))
+    if labels is not None and not (_are_named(data, labels) or _are_subjects(data, labels)):
         count = labels.max() + 1
         what = f"{count} clusters of samples that no column names, such as unrecorded batches"
         term = Term.inferred(
@@ -54,7 +56,7 @@ def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> 
 
 
 def with_factors_left_in(data: Dataset) -> Dataset:
-    terms = tuple(term for term in data.design.terms if term.role != "factor")
+    terms = tuple(term for term in data.design.terms if term.role not in ("factor", "time"))
     if len(terms) < len(data.design.terms):
         data = replace(data, design=replace(data.design, terms=terms))
     if data.quality and data.subtracted:  # under `auto`, that is unequal dilution alone
@@ -131,7 +133,7 @@ def _clusters(z: Floats) -> Ints | None:
         labels = hierarchy.fcluster(hierarchy.ward(own[rows]), count, "maxclust") - 1
         centres = pd.DataFrame(own[rows]).groupby(labels).mean().to_numpy()
         labels = ((own[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
-        if np.bincount(labels, minlength=count).min() >= 5 and _are_apart(own, z, labels):
+        if np.bincount(labels, minlength=count).min() >= _FEWEST_IN_CLUSTER and _are_apart(own, z, labels):
             return np.asarray(labels)
     return None
 
@@ -148,6 +150,12 @@ def _are_named(data: Dataset, labels: Ints) -> bool:
                 if wrong < 0.2 * by_chance:
                     return True
     return False
+
+
+def _are_subjects(data: Dataset, labels: Ints) -> bool:
+    """A subject who gave many samples is a cluster too."""
+    subject = data.design.subject
+    return bool(subject and subject.labels.groupby(labels).nunique().median() < _FEWEST_IN_CLUSTER)
 
 
 def _are_apart(places: Floats, z: Floats, labels: Ints) -> bool:

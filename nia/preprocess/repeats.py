@@ -231,7 +231,11 @@ def _may_restart(data: Dataset, name: str, factor: str) -> bool:
     # People come back, and give several tissues. An animal is often killed at its time.
     is_killed = re.fullmatch(_TIME, header) and re.fullmatch(_KILLED, words(name))
     is_staged = any(_STAGE.search(words(label)) for label in data.samples[factor].unique())
-    if is_staged or (re.fullmatch(_OCCASION, header) and not is_killed):
+    if (
+        is_staged
+        or factor in data.design.names("time")
+        or (re.fullmatch(_OCCASION, header) and not is_killed)
+    ):
         return False
     parts = categories(labels).str.extract(r"^(\D*?)(\d{1,3}|(?<![a-z])[a-z])$").dropna()
     if len(parts) < labels.count():
@@ -252,7 +256,7 @@ def _factors(data: Dataset) -> list[str]:
 def _cells(data: Dataset) -> Ints:
     """Each sample's combination of conditions. An age or a day of running is none."""
     names = [name for name in _factors(data) if not re.match(r"(?:age|day)\b", words(name))]
-    return _codes(data, [*data.design.names("compared"), *names])
+    return _codes(data, [*data.design.names("compared", "time"), *names])
 
 
 def _codes(data: Dataset, names: Sequence[str]) -> Ints:

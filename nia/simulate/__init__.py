@@ -7,6 +7,7 @@ from nia.simulate.model import KineticModel
 from nia.simulate.networks import random_network
 from nia.simulate.reactions import arachidonic_acid, load_reactions
 from nia.simulate.sbml import load_sbml
+from nia.simulate.series import series
 
 __all__ = [
     "KineticModel",
@@ -16,6 +17,7 @@ __all__ = [
     "load_reactions",
     "load_sbml",
     "random_network",
+    "series",
     "steady_state",
     "time_course",
 ]

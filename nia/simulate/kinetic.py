@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import inf
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ def time_course(
     model: object, n_samples: int = 500, time: float | None = None, seed: int = 0
 ) -> Dataset:
     """`n_samples` of each condition, read at `time` (by default the model's own)."""
-    kinetic = _kinetic(model)
+    kinetic = as_kinetic(model)
     end = kinetic.time if time is None else time
     require(0 < end < inf, f"time must be above 0, not {time}.")
     return _cohort(kinetic, lambda solver: solver.run_to(end), f"at time {end:g}", n_samples, seed)
@@ -37,10 +38,10 @@ def time_course(
 
 def steady_state(model: object, n_samples: int = 500, seed: int = 0) -> Dataset:
     """`n_samples` of each condition, each run until its fluxes balance."""
-    return _cohort(_kinetic(model), Solver.settle, "at steady state", n_samples, seed)
+    return _cohort(as_kinetic(model), Solver.settle, "at steady state", n_samples, seed)
 
 
-def _kinetic(model: object) -> KineticModel:
+def as_kinetic(model: object) -> KineticModel:
     if not isinstance(model, KineticModel):
         raise NotApplicable(
             f"This simulator needs a kinetic model, such as {option('dataset', 'aa')} or "
@@ -50,7 +51,7 @@ def _kinetic(model: object) -> KineticModel:
 
 
 @dataclass
-class _Sampler:
+class Sampler:
     """Draws samples, and draws again where a run fails."""
 
     model: KineticModel
@@ -58,6 +59,17 @@ class _Sampler:
     solver: Solver
     failures: Counter[str] = field(default_factory=Counter)
     drawn: int = 0
+
+    @classmethod
+    def of(cls, model: KineticModel, seed: int) -> Self:
+        sampler = cls(model, seed, Solver(model))
+        if model.burn_in:
+            sampler.burn_in()
+        return sampler
+
+    @property
+    def conditions(self) -> Mapping[str, Mapping[str, float]]:
+        return self.model.conditions or {"sample": {}}
 
     def sample(self, read: Read, factors: Mapping[str, float], *identity: str | int) -> Floats:
         rng, spread = stream(self.seed, *identity), self.model.spread
@@ -89,46 +101,46 @@ class _Sampler:
         pool = [self.sample(read, {}, "burn-in", i) for i in range(BURN_IN_SAMPLES)]
         self.solver.start = np.mean(pool, axis=0)
 
+    def dataset(self, values: Floats, labels: pd.DataFrame, size: str, when: str) -> Dataset:
+        model = self.model
+        size += f" of each of {len(model.conditions)} conditions" if model.conditions else ""
+        notes = [
+            *model.notes,
+            Note(
+                f"Simulated data: {size} from the model {model.name}, read {when}.",
+                method=f"With libRoadRunner (Welsh et al. 2023), {size} were simulated and read "
+                f"{when}, each with {len(model.varied)} constants drawn uniformly within "
+                f"{100 * model.spread:g}% of their values.",
+                citations=(
+                    "Welsh C, Xu J, Smith L, König M, Choi K, Sauro HM (2023). libRoadRunner 2.0: "
+                    "a high performance SBML simulation and analysis library. Bioinformatics "
+                    "39:btac770. doi:10.1093/bioinformatics/btac770",
+                ),
+            ),
+        ]
+        if self.failures:
+            text = f"Of {self.drawn} simulations, {self.causes()}; they were drawn again."
+            notes.append(Note(text, warning=True))
+        return Dataset(
+            pd.DataFrame(values, labels.index, list(model.measured.values())),
+            name=model.name,
+            samples=labels if model.conditions else labels.drop(columns="condition"),
+            simulated=True,
+            network=model.network,
+            notes=tuple(notes),
+        )
+
 
 def _cohort(model: KineticModel, read: Read, when: str, n_samples: int, seed: int) -> Dataset:
     check_count(f"{option('simulator.n_samples')}", n_samples, 3, MAX_DRAWS)
-    sampler = _Sampler(model, seed, Solver(model))
-    if model.burn_in:
-        sampler.burn_in()
-    conditions = model.conditions or {"sample": {}}
-    wanted = [(condition, i) for condition in conditions for i in range(n_samples)]
+    sampler = Sampler.of(model, seed)
+    wanted = [(condition, i) for condition in sampler.conditions for i in range(n_samples)]
     rows = parallel_map(
-        lambda sample: sampler.sample(read, conditions[sample[0]], "constants", *sample),
+        lambda sample: sampler.sample(read, sampler.conditions[sample[0]], "constants", *sample),
         wanted,
         "Simulating",
         threads=False,
     )
     ids = [f"{condition}_{i + 1}" for condition, i in wanted]
-    values = pd.DataFrame(np.array(list(rows)), ids, list(model.measured.values()))
-    labels = {"condition": [condition for condition, _ in wanted]} if model.conditions else {}
-    size = f"{n_samples} samples" + (f" of each of {len(conditions)} conditions" if labels else "")
-    notes = [
-        *model.notes,
-        Note(
-            f"Simulated data: {size} from the model {model.name}, read {when}.",
-            method=f"With libRoadRunner (Welsh et al. 2023), {size} were simulated and read "
-            f"{when}, each with {len(model.varied)} constants drawn uniformly within "
-            f"{100 * model.spread:g}% of their values.",
-            citations=(
-                "Welsh C, Xu J, Smith L, König M, Choi K, Sauro HM (2023). libRoadRunner 2.0: a "
-                "high performance SBML simulation and analysis library. Bioinformatics "
-                "39:btac770. doi:10.1093/bioinformatics/btac770",
-            ),
-        ),
-    ]
-    if sampler.failures:
-        text = f"Of {sampler.drawn} simulations, {sampler.causes()}; they were drawn again."
-        notes.append(Note(text, warning=True))
-    return Dataset(
-        values,
-        name=model.name,
-        samples=pd.DataFrame(labels, ids),
-        simulated=True,
-        network=model.network,
-        notes=tuple(notes),
-    )
+    labels = pd.DataFrame({"condition": [condition for condition, _ in wanted]}, ids)
+    return sampler.dataset(np.array(list(rows)), labels, f"{n_samples} samples", when)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from nia.core.arrays import half_minimum
 from nia.core.dataset import Dataset
+from nia.core.design import Design, Term
 from nia.core.errors import NotApplicable, require, unknown
 from nia.core.limits import check_count
 from nia.core.messages import option
@@ -181,7 +182,9 @@ class Measurement:
             samples.assign(injection_order=places + 1) if self.drift or self.pools else samples
         )
         values = amounts * np.exp(course) if is_raw else np.log(amounts) + course
-        return replace(data, values=values, samples=samples)
+        # A series' times are read anew, once preprocessing has set the pools and blanks aside.
+        time = [Term.of(samples[name], "time") for name in data.design.names("time")]
+        return replace(data, values=values, samples=samples, design=Design(tuple(time)))
 
     def _hide(self, data: Dataset) -> Dataset:
         if isinstance(self.unmeasured, float | int):

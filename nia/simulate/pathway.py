@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from nia.core.network import Network
+from nia.core.network import Labels, Network, arrows
 
 Arc = tuple[str, str]
 
@@ -14,6 +14,9 @@ class Pathway(Network):
     """A network that knows which way matter flows. A reversible step has an arc each way."""
 
     arcs: tuple[Arc, ...] = ()
+
+    def labels(self, names: Sequence[str]) -> Labels:
+        return replace(super().labels(names), arrows=arrows(self.arcs, names))
 
 
 def pathway(arcs: Sequence[Arc], measured: Sequence[str], name: str) -> Pathway:
@@ -36,8 +39,9 @@ def pathway(arcs: Sequence[Arc], measured: Sequence[str], name: str) -> Pathway:
     return replace(Pathway.from_pairs(joined, measured, name), arcs=tuple(joined))
 
 
-def bridge(network: Network, measured: Iterable[str]) -> Pathway:
+def bridge(network: Network, measured: Iterable[str]) -> Network:
     """The network among `measured`. Paths run both ways along edges that have no direction."""
     pairs = network.pairs()
     arcs = network.arcs if isinstance(network, Pathway) else pairs + [(b, a) for a, b in pairs]
-    return pathway(arcs, network.restrict(measured).nodes, network.name)
+    found = pathway(arcs, network.restrict(measured).nodes, network.name)
+    return found if isinstance(network, Pathway) else Network(found.nodes, found.edges, found.name)

@@ -1,6 +1,6 @@
 """One run of a model's differential equations, through libRoadRunner."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,9 @@ class Solver:
         self._settable = self._positions(self._changing)
         self._compiles_anew = not set(model.compiled_in).isdisjoint(self._changing)
         self._floor = 10 * ABSOLUTE_TOLERANCE * np.maximum(self._runner.getSelectedValues(), 1)
+        ruled = {*self._runner.getAssignmentRuleIds(), *self._runner.getRateRuleIds()}
+        places = enumerate(self._state.getFloatingSpeciesIds())
+        self._free = {species: place for place, species in places if species not in ruled}
         self.start: Floats | None = None  # amounts that replace the model's initial ones
 
     def _compile(self, sbml: str) -> None:
@@ -90,6 +93,24 @@ class Solver:
     def amounts(self) -> Floats:
         amounts: Floats = self._state.getFloatingSpeciesAmounts()
         return amounts
+
+    def multiply(self, species: Sequence[str], factors: Floats) -> None:
+        """Add to these species, or take from them. One that a rule sets stays as it is."""
+        free = np.array([one in self._free for one in species])
+        places = np.array([self._free.get(one, 0) for one in species], np.int32)[free]
+        self._state.setFloatingSpeciesAmounts(places, self.amounts()[places] * factors[free])
+
+    def lifetimes(self) -> Floats:
+        """For each species that is present, the time in which a small excess falls to 1/e."""
+        amounts, found = self.amounts(), []
+        for one, place in self._free.items():
+            if one in self._model.measured and amounts[place] > 0:
+                rate = self._runner.getValue(f"{one}'")
+                self.multiply([one], np.array([1.001]))
+                loss = rate - self._runner.getValue(f"{one}'")
+                self.multiply([one], np.array([1 / 1.001]))
+                found.append(0.001 * amounts[place] / loss if loss > 0 else np.inf)
+        return np.array(found or [np.inf])
 
     def run_to(self, time: float) -> Floats:
         """The measured concentrations at `time`. What the solver cannot tell from 0 is 0."""

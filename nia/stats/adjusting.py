@@ -13,6 +13,7 @@ from nia.core.labels import indicators, units
 from nia.core.parallel import in_blocks
 from nia.stats.moments import cosine
 from nia.stats.ranks import centred_ranks
+from nia.stats.timeline import Timeline
 
 _ROUNDING = 1e-10  # residuals this small a part of a feature's spread are rounding error
 _COPY = 0.99  # a covariate that correlates so well with a trait is that trait in other units
@@ -23,7 +24,7 @@ class Adjustment:
     """A design as numbers, with a row for each sample."""
 
     columns: Floats  # of every batch, group and covariate
-    factors: Floats
+    factors: Floats  # with the course in time that subjects share
     pending: Floats  # those of both that no step has removed
     spared: Floats  # of what is under test
     subjects: Ints | None
@@ -68,11 +69,12 @@ def allow_for(data: Dataset, sparing: Floats | None = None) -> Adjustment:
     def numbers(terms: Iterable[Term]) -> Floats:
         return standardise(np.hstack([none, *(term.numbers.to_numpy(float) for term in terms)]))
 
-    terms = design.having(*ADJUSTED)
+    terms, timeline = design.having(*ADJUSTED), Timeline.of(design)
+    course = standardise(timeline.course()) if timeline else none
     return Adjustment(
         numbers(term for term in terms if term.role not in ("factor", "drift")),
-        numbers(design.having("factor", "drift")),
-        numbers(term for term in terms if not term.removed),
+        np.hstack([numbers(design.having("factor", "drift")), course]),
+        np.hstack([numbers(term for term in terms if not term.removed), course]),
         none if sparing is None else sparing,
         units(design.subject.labels) if design.subject else None,
         design.spent,

@@ -31,18 +31,22 @@ class Regressions:
     chosen: Bools  # row i holds feature i's neighbours
 
     @classmethod
-    def stepwise(cls, r: Floats, n: int, threshold: float) -> tuple[Self, Floats]:
+    def stepwise(
+        cls, r: Floats, n: int, threshold: float, predictors: int = 0
+    ) -> tuple[Self, Floats]:
         """Neighbours are added while one reaches the z-score `threshold`, and dropped below it.
 
         Also returns each feature's partial correlations, each given its other neighbours.
+        With `predictors`, the first so many features are the only neighbours, and have none.
         """
         p = len(r)
         chosen, partial, variances = np.zeros((p, p), bool), np.empty((p, p)), r.diagonal().copy()
 
         def block(start: int) -> None:
-            _select(r, variances, start, min(start + TILE, p), n, threshold, chosen, partial)
+            rows = start, min(start + TILE, p)
+            _select(r, variances, *rows, predictors or p, n, threshold, chosen, partial)
 
-        list(parallel_map(block, range(0, p, TILE)))
+        list(parallel_map(block, range(predictors, p, TILE)))
         return cls(r, chosen), partial
 
     def slopes(self) -> Floats:
@@ -80,6 +84,21 @@ class Regressions:
 def entry_threshold(p: int) -> float:
     """√(2 ln p) + 0.1, just above the largest z-score that chance gives among p features."""
     return max(1.8, float(np.sqrt(2 * np.log(p))) + 0.1)
+
+
+def bulk(z: Floats, p: int) -> Floats:
+    """The z-scores of pairs without an edge. Causes too weak to be found still move them."""
+    inside = z[(z > -entry_threshold(p)) & (z < entry_threshold(p))]
+    return inside[:: 1 + len(inside) // 200_000] if len(inside) >= 3 else np.zeros(1)
+
+
+def bulk_spread(inside: Floats) -> float:
+    """max(1, s (1 - 2.3 / √m))², for their robust spread s, less two of its standard errors.
+
+    It is squared, as what widens the middle of the null widens its tails more.
+    """
+    spread = np.median(np.abs(inside - np.median(inside))) / 0.6745
+    return float(max(1.0, spread * (1 - 2.3 / np.sqrt(len(inside)))) ** 2)
 
 
 def z_score(r: Any, df: Any) -> Any:
@@ -191,6 +210,7 @@ def _select(
     variances: Floats,
     start: int,
     stop: int,
+    candidates: int,
     n: int,
     threshold: float,
     chosen: Bools,
@@ -208,7 +228,7 @@ def _select(
             while k < most:
                 # No feature that explains less than this can reach the threshold.
                 best, gain = -1, 0.999 * rest[i] * -np.expm1(-(threshold**2) / (n - 2.5 - k))
-                for j in range(p):
+                for j in range(candidates):
                     if with_i[j] ** 2 > gain * rest[j] and j != i and not taken[j]:
                         best, gain = j, with_i[j] ** 2 / rest[j]
                 if best < 0 or _one_z_score(np.sqrt(gain / rest[i]), n - 2 - k) < threshold:

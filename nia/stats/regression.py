@@ -78,7 +78,7 @@ def effects(y: Floats, terms: Floats, design: Floats, subjects: Ints | None = No
 def _subject_shrinkage(rest: Floats, clusters: Ints) -> Floats:
     """The part of its subject's sum to take from each row, for a typical outcome's rows to be
     uncorrelated. This gains power; the sandwich does not rely on it."""
-    _, within, between = variance_components(rest, clusters)
+    *_, within, between = variance_components(rest, clusters)
     alike = min(float(np.median(between / (within + between + 1e-300))), _MOST_ALIKE)
     sizes = np.bincount(clusters)[clusters, None]
     shrink: Floats = (1 - np.sqrt((1 - alike) / (1 - alike + sizes * alike))) / sizes

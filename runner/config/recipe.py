@@ -51,7 +51,7 @@ class Recipe:
     @property
     def inputs_key(self) -> str:
         treatment = [self.config[group] for group in _TREATMENT]
-        groups = [self.config["task"].get(key) for key in ("_target_", "group")]
+        groups = [self.config["task"].get(key) for key in ("_target_", "group", "time", "visits")]
         return self.source_key + json.dumps([treatment, groups])
 
     def load(self) -> Dataset | Cohorts:

@@ -27,6 +27,11 @@ from runner.results.record import DATASET, PRIVATE, Record, State, atomic, write
 
 ERROR = "error.txt"  # stays local, since a message may quote a sample's id or value
 _LESS_MEMORY = "Try preprocess.max_features, a lower hydra.launcher.n_jobs, or a larger machine."
+_GRAPHS = {
+    "edges": "network.graphml",
+    "between_edges": "between.graphml",
+    "lagged_edges": "lagged.graphml",
+}
 _DRAWING = Path(__file__).parents[1] / "report"
 
 
@@ -159,8 +164,8 @@ class Job:
 
     def _write(self, result: Result) -> None:
         record, folder, tables = self.record, self.record.folder, result.tables
-        has_network = {"edges", "nodes"} <= tables.keys()
-        names = [f"{name}.csv" for name in tables] + (["network.graphml"] if has_network else [])
+        graphs = {file: edges for edges, file in _GRAPHS.items() if {edges, "nodes"} <= {*tables}}
+        names = [*(f"{name}.csv" for name in tables), *graphs]
         self._start_folder([*names, DATASET, "metrics.json"])
         record.notes = [self.ids.hide_note(note.on_command_line()) for note in result.notes]
         record.simulated = result.simulated
@@ -170,9 +175,9 @@ class Job:
             record.text_columns[name] = write_table(folder / f"{name}.csv", table)
         for name, table in result.private.items():
             write_table(folder / PRIVATE / f"{name}.csv", table)
-        if has_network:
-            with atomic(folder / "network.graphml") as partial:
-                write_graphml(partial, tables["nodes"], tables["edges"], record.simulated)
+        for file, edges in graphs.items():
+            with atomic(folder / file) as partial:
+                write_graphml(partial, tables["nodes"], tables[edges], record.simulated)
         metrics = {
             name: value if isinstance(value, int) else float(value)
             for name, value in result.metrics.items()

@@ -100,7 +100,7 @@ CORRECTIONS = {
         f"{DIRECT}._bulk_shift", lambda bulk: 0.0, tables(500, 50, "random", 6), "false", 5
     ),
     "Bulk spread": Correction(
-        f"{DIRECT}._bulk_spread", lambda bulk: 1.0, with_factors(300, 100, 30, 0.03), "false", 2
+        f"{DIRECT}.bulk_spread", lambda bulk: 1.0, with_factors(300, 100, 30, 0.03), "false", 2
     ),
     "Normalising": Correction(
         f"{DIRECT}._discount_normalising", _nothing, tables(100, 10, closed=True), "false", 12

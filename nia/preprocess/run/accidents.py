@@ -86,7 +86,7 @@ def _failed(x: Floats, fold: float) -> Bools:
 def without_duplicates(data: Dataset, ignore: Sequence[str], stated: Sequence[str]) -> Dataset:
     """With the mean of rows that are far more alike than any others, unless their labels differ."""
     (n, p), design = data.values.shape, data.design
-    is_told = IDS in ignore or design.subject or stems(data.values.index)
+    is_told = IDS in ignore or design.subject or design.time or stems(data.values.index)
     if is_told or p < FEW_FEATURES or not _FEWEST_ROWS <= n <= _MOST_ROWS:
         return data
     x = some_features(data).values
@@ -94,7 +94,7 @@ def without_duplicates(data: Dataset, ignore: Sequence[str], stated: Sequence[st
     labels = _twins(unexplained(known, np.nan_to_num((x - x.median()).to_numpy())))
     if not (is_twin := np.bincount(labels)[labels] > 1).any():
         return data
-    ids, columns = data.values.index, [*stated, *design.names("compared", "trait")]
+    ids, columns = data.values.index, [*stated, *design.names("compared", "trait", "time")]
     differ = np.zeros(n, dtype=bool)
     for name in columns:
         cells = data.samples[name]

@@ -47,7 +47,7 @@ class Biology:
     @classmethod
     def of(cls, data: Dataset, stated: Sequence[str], run: Run) -> Self:
         n, of_run = len(data.values), {run.order, *run.batches, *data.design.names("ignored")}
-        asked = [*data.design.names("compared", "trait"), *stated, *headed(data, GROUP)]
+        asked = [*data.design.names("compared", "trait", "time"), *stated, *headed(data, GROUP)]
         named = {name: data.samples[name] for name in asked if name not in of_run}
         others = [
             data.samples[name]

@@ -63,7 +63,7 @@ class Run:
             x[is_study] = view(study)
             x[~is_study] = _logs(whole.take(~is_study), _as_read(study.names, whole)).to_numpy()
             table = _with_pools(table, whole.take(~is_study), x[~is_study])
-        spared = [*ignore, *whole.design.names("compared", "trait")]
+        spared = [*ignore, *whole.design.names("compared", "trait", "time")]
         columns = processed(whole, batch, ignore)
         order, times, batches = _sequence(whole, order, columns, spared)
         if order is None and (is_pool := table["kind"] == POOL).any():
@@ -102,7 +102,7 @@ class Run:
 
 def processed(data: Dataset, stated: str | None, ignore: Sequence[str]) -> list[str]:
     """The columns of the laboratory's batches."""
-    spared = [*ignore, *data.design.names("compared", "trait")]
+    spared = [*ignore, *data.design.names("compared", "trait", "time")]
     named = [name for name in headed(data, BATCH) if re.fullmatch(PROCESSED, words(name))]
     names = dict.fromkeys([*filter(None, [stated]), *named])
     return [

@@ -1,0 +1,2 @@
+# For series: which feature now predicts which next. Directed, with p-values.
+_target_: nia.infer.Lagged

@@ -1,0 +1,93 @@
+"""The tables of a time course in a few plain sentences."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from nia.core.errors import listed
+from nia.findings.sentences import MOST_NAMED, counted, module_name
+from nia.stats.discoveries import LEVEL
+
+
+def series_findings(
+    tables: Mapping[str, pd.DataFrame], metrics: Mapping[str, float]
+) -> Iterator[str]:
+    if "lagged_edges" in tables:
+        yield _of_lags(tables["lagged_edges"])
+    for name, where in [("edges", "Within a subject"), ("between_edges", "Between subjects")]:
+        if (edges := tables.get(name)) is not None:
+            best = listed((edges["source"] + " with " + edges["target"]).head(MOST_NAMED))
+            count = f"{counted(len(edges), 'pair')} {'is' if len(edges) == 1 else 'are'} linked"
+            yield f"{where}, " + (
+                f"{count}, most strongly {best}." if len(edges) else "no pair is."
+            )
+    for pair in tables.get("opposed_pairs", pd.DataFrame()).head(1).itertuples():
+        yield (
+            f"The two levels are opposed in {counted(len(tables['opposed_pairs']), 'pair')}, such "
+            f"as {pair.source} with {pair.target} ({pair.r_within:+.2f} within, "
+            f"{pair.r_between:+.2f} between)."
+        )
+    if "feature_courses" in tables:
+        yield from _of_courses(tables)
+    if "aupr_directed" in metrics:
+        yield (
+            f"Against the reference, the lags have a directed AUPR of "
+            f"{metrics['aupr_directed']:.2g}, where chance gives "
+            f"{metrics['aupr_directed_chance']:.2g}."
+        )
+
+
+def _of_lags(edges: pd.DataFrame) -> str:
+    if edges.empty:
+        return "No feature predicts another at the next time, beyond that one's own past."
+    best = "; ".join(
+        f"{row.source} predicts {'higher' if row.weight > 0 else 'lower'} {row.target}"
+        for row in edges.head(MOST_NAMED).itertuples()
+    )
+    return (
+        f"In {counted(len(edges), 'case')}, one feature predicts another at the next time. Most "
+        f"clearly, {best}. A lag is a prediction, and need not be a cause."
+    )
+
+
+def _of_courses(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    features = tables["feature_courses"]
+    count, changed = features["node"].nunique(), features[features["q"] <= LEVEL]
+    if changed.empty:
+        yield f"No feature clearly changes over time in the subjects as a whole (q ≤ {LEVEL})."
+    else:
+        text = (
+            f"{changed['node'].nunique():,} of {count:,} features follow a course that the "
+            f"subjects share (q ≤ {LEVEL}), which the networks leave out."
+        )
+        modules = tables.get("module_courses", features[:0])
+        for row in _largest(modules[modules["q"] <= LEVEL]):
+            text += f" Among the modules, {module_name(row)} moves most: {_move(row)}."
+        yield text + "".join(
+            f" Among single features, {row.node} does: {_move(row)}."
+            if "modules," in text
+            else f" {row.node} moves most: {_move(row)}."
+            for row in _largest(changed)
+        )
+    if "difference_q" in features:
+        differing = features[features["difference_q"] <= LEVEL].sort_values("difference_p")
+        first, names = features["group"].iloc[0], differing["node"].unique()
+        yield (
+            f"The course differs from that of {first} in {counted(len(names), 'feature')}, most "
+            f"clearly {listed(names[:MOST_NAMED])}."
+            if len(names)
+            else f"No feature's course clearly differs from that in {first}."
+        )
+
+
+def _largest(rows: pd.DataFrame) -> Iterator[Any]:
+    """The change whose interval lies furthest from 0."""
+    return (
+        rows.assign(least=rows[["low", "high"]].abs().min(axis=1)).nlargest(1, "least").itertuples()
+    )
+
+
+def _move(row: Any) -> str:
+    where = f" in {row.group}" if hasattr(row, "group") else ""
+    return f"{row.change:+.2g} on the log scale at time {row.visit}{where}"
