@@ -135,11 +135,7 @@ class Study:
         p_values = p_values or self.method.is_guided or self.cutoff.wants_p_values(self.method)
         samples, start = samples or self.samples, clock()
         evidence = self.evidence(samples, *purpose, p_values=p_values)
-        return self.outcome(evidence, clock() - start)
-
-    def outcome(self, evidence: Evidence, seconds: float = 0.0) -> Outcome:
-        """Cut and score."""
-        samples, prior, reference = evidence.samples, self.prior_labels, self.reference_labels
+        seconds, prior, reference = clock() - start, self.prior_labels, self.reference_labels
         association, selection = evidence.association, self.cutoff.select(evidence)
         selection = _supported(selection, association) if self.method.is_guided else selection
         metrics = {

@@ -27,6 +27,22 @@ figures:
     scope: sweep
     order: 20
     optional: true
+  direction:
+    kind: line
+    title: Direction
+    caption: Of the NIAs that tell which way an edge runs.
+    table: repetitions
+    where: {right_way: {without: 0.5}}
+    x: n_samples
+    x_scale: log
+    y: [aupr_directed, right_way]
+    colour: nia
+    marks:
+      - {y: aupr_directed_chance, panel: aupr_directed, label: chance}
+      - {y: 0.5, panel: right_way, label: chance}
+    scope: sweep
+    order: 25
+    optional: true
   ranking:
     kind: interval
     title: Ranking

@@ -7,7 +7,7 @@ figures:
     caption: The smallest size tried from which the mean stays at the target.
     table: plan
     top: 100
-    show: [nia, measurement.noise, metric, target, n_required, n_largest, mean_at_largest]
+    show: [nia, measurement.noise, n_times, interval, metric, target, n_required, n_largest, mean_at_largest]
     names:
       {n_required: Samples needed, n_largest: Largest tried, mean_at_largest: Mean there}
     scope: sweep
@@ -19,7 +19,7 @@ figures:
     table: repetitions
     x: n_samples
     x_scale: log
-    y: [stability, aupr, auroc, mcc, f1, precision, recall]
+    y: [stability, aupr, auroc, mcc, f1, precision, recall, aupr_directed, right_way]
     colour: nia
     marks: [{table: plan, y: target, label: target}]
     order: 20

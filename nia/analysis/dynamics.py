@@ -11,12 +11,12 @@ from nia.analysis.choices import DEFAULT_METHOD, MethodChoice, analyse
 from nia.analysis.explanations import explained
 from nia.analysis.infer import FEWEST_SAMPLES, Infer
 from nia.analysis.interpret import identities_of
-from nia.analysis.levels_of_series import Split
 from nia.analysis.network_tables import edge_table, identified
 from nia.analysis.result import Result
+from nia.analysis.series_levels import Split
 from nia.analysis.task import Task
 from nia.core.arguments import built
-from nia.core.arrays import standardise, to_matrix
+from nia.core.arrays import Floats, standardise, to_matrix
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.design import Term
 from nia.core.errors import NotApplicable, require
@@ -24,16 +24,17 @@ from nia.core.labels import SMALLEST_GROUP
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.core.times import in_order_of
+from nia.cutoff import FDR
+from nia.cutoff.statistical import Significant
 from nia.data.cohorts import Cohorts
 from nia.data.table import Table
 from nia.findings.courses import Courses
 from nia.findings.series_sentences import series_findings
 from nia.findings.two_levels import TwoLevels
-from nia.infer import Lagged, Samples
+from nia.infer import Lagged
 from nia.metrics.pairwise import direction
 from nia.preprocess.times import with_subjects, with_time
-from nia.stats.discoveries import q_values
-from nia.stats.levels import log_levels
+from nia.stats.discoveries import q_values, two_sided
 from nia.stats.moments import first_components
 from nia.study import Cohort, Step, Study
 
@@ -94,8 +95,7 @@ class Dynamics(Task):
 
     def run(self, study: Study) -> Result:
         data = study.data
-        logs = pd.DataFrame(log_levels(replace(data, subtracted=None))[0], *data.values.axes)
-        split = Split.of(study, Samples.of(replace(data, values=logs)))
+        split = Split.of(study)
         result = _within(split)
         for part in _lagged(split), _between(split), self._courses(data, result):
             metrics, tables = result.metrics | part.metrics, result.tables | part.tables
@@ -103,7 +103,7 @@ class Dynamics(Task):
             result = replace(result, metrics=metrics, tables=tables, notes=notes)
         if levels := TwoLevels.of(split.samples):
             result.tables["opposed_pairs"] = levels.opposed_pairs()
-        sizes = {"n_samples": len(logs), "n_subjects": int(split.subjects.max()) + 1}
+        sizes = {"n_samples": len(data.values), "n_subjects": int(split.subjects.max()) + 1}
         headline = "lagged_edges" if split.fit else "edges"
         notes = [*result.notes, _METHOD]
         return replace(result, metrics=result.metrics | sizes, notes=notes, headline=headline)
@@ -162,7 +162,7 @@ def _between(split: Split) -> Result:
         return _lacking("network between subjects", why)
     try:
         split.between.check()
-        outcome = split.run_between()
+        outcome = split.between.run(p_values=split.study.method.has_p_values)
     except NotApplicable as reason:
         return _lacking("network between subjects", reason.message)
     edges = _explained(edge_table(split.between, outcome), split.study)
@@ -176,27 +176,38 @@ def _lagged(split: Split) -> Result:
         return _lacking(
             "network of lags", split.why_no_lags if split.samples.timeline else no_times
         )
-    assert fit.directed is not None
-    keep, names, p = split.lagged(), np.array(split.samples.names, dtype=object), fit.p
+    study, timeline = split.study, split.samples.timeline
+    assert fit.directed is not None and timeline is not None
+    rule = study.cutoff if isinstance(study.cutoff, Significant) else FDR()
+    edges, plain = (_lag_table(split, z, rule) for z in (fit.lags.z, fit.lags.plain_z))
+    doubtful = plain[~plain.index.isin(edges.index)]
+    metrics = {"n_lagged_edges": len(edges), "interval": timeline.interval}
+    metrics |= direction(fit.directed, study.reference_labels) if study.reference_labels else {}
+    tables = {"lagged_edges": edges, "doubtful_lags": doubtful}
+    tables = {name: _explained(rows.reset_index(), study) for name, rows in tables.items()}
+    return Result(metrics, tables, [Lagged().describe(), rule.describe()])
+
+
+def _lag_table(split: Split, z: Floats, rule: Significant) -> pd.DataFrame:
+    """Those that pass, by source and target, the clearest first."""
+    assert split.fit is not None
+    others, names = ~np.eye(len(z), dtype=bool), np.array(split.samples.names, dtype=object)
+    p, keep = two_sided(z[others]), others.copy()
+    keep[others] = passing = rule.passing(p)
     at = np.nonzero(keep)
-    others = ~np.eye(len(keep), dtype=bool)
     edges = pd.DataFrame({"source": names[at[0]], "target": names[at[1]]}).assign(
-        score=fit.directed[at],
-        weight=fit.lags.weight[at],
-        p=p[at],
-        q=q_values(p[others], np.flatnonzero(keep[others])),
+        score=np.abs(z[at]),
+        weight=split.fit.lags.weight[at],
+        p=p[passing],
+        q=q_values(p, np.flatnonzero(passing)),
         directed=True,
-        both_ways=keep.T[at],
     )
-    assert split.samples.timeline is not None
-    metrics = {"n_lagged_edges": len(edges), "interval": split.samples.timeline.interval}
     if (reference := split.study.reference_labels) is not None:
         truth = to_matrix(reference.edge) if reference.arrows is None else reference.arrows
         edges["in_reference"] = pd.arrays.BooleanArray(truth[at], ~to_matrix(reference.known)[at])
-        metrics |= direction(fit.directed, reference)
-    edges = edges.sort_values("score", ascending=False, kind="stable", ignore_index=True)
-    notes = [Lagged().describe(), split.rule_for_lags.describe()]
-    return Result(metrics, {"lagged_edges": _explained(edges, split.study)}, notes)
+    return edges.sort_values("score", ascending=False, kind="stable").set_index(
+        ["source", "target"]
+    )
 
 
 def _explained(edges: pd.DataFrame, study: Study) -> pd.DataFrame:

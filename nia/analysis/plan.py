@@ -221,5 +221,5 @@ def plan_study(
         data = load_compounds(path=Path(data))
     if isinstance(data, Dataset) and not len(data.values):
         choices = {"preprocess": "none", "prior": "none"} | choices
-    options |= {"material": material, "times": times, "interval": interval}
-    return analyse(built(Plan, options, "task"), data, method, **choices)
+    more = {"material": material, "times": times, "interval": interval}
+    return analyse(built(Plan, options | more, "task"), data, method, **choices)

@@ -150,7 +150,7 @@ def _start(times: Floats, visits: np.ndarray, baseline: object) -> float:
 
 def _groups(data: Dataset, timeline: Timeline) -> pd.Categorical:
     """Each arm by the labels of the columns that decide it, with a baseline group first."""
-    arms, names = pd.Series(timeline.arms, data.samples.index), []
+    arms, names = pd.Series(timeline.arms, data.samples.index), list[pd.Series]()
     for name in dict.fromkeys([*data.design.names("compared", "group"), *data.samples]):
         labels = group_labels(data.samples[name]).fillna("")
         is_told = names and len(set(zip(*names, strict=True))) == arms.nunique()

@@ -15,12 +15,17 @@ def series_findings(
 ) -> Iterator[str]:
     if "lagged_edges" in tables:
         yield _of_lags(tables["lagged_edges"])
+        if count := len(tables["doubtful_lags"]):
+            yield (
+                f"Measurement noise or a path through a third feature could give "
+                f"{counted(count, 'further lag')}, which doubtful_lags.csv lists."
+            )
     for name, where in [("edges", "Within a subject"), ("between_edges", "Between subjects")]:
         if (edges := tables.get(name)) is not None:
             best = listed((edges["source"] + " with " + edges["target"]).head(MOST_NAMED))
-            count = f"{counted(len(edges), 'pair')} {'is' if len(edges) == 1 else 'are'} linked"
+            linked = f"{counted(len(edges), 'pair')} {'is' if len(edges) == 1 else 'are'} linked"
             yield f"{where}, " + (
-                f"{count}, most strongly {best}." if len(edges) else "no pair is."
+                f"{linked}, most strongly {best}." if len(edges) else "no pair is."
             )
     for pair in tables.get("opposed_pairs", pd.DataFrame()).head(1).itertuples():
         yield (
@@ -32,7 +37,7 @@ def series_findings(
         yield from _of_courses(tables)
     if "aupr_directed" in metrics:
         yield (
-            f"Against the reference, the lags have a directed AUPR of "
+            f"Against the reference, the ranking of steps has a directed AUPR of "
             f"{metrics['aupr_directed']:.2g}, where chance gives "
             f"{metrics['aupr_directed_chance']:.2g}."
         )
@@ -81,11 +86,10 @@ def _of_courses(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         )
 
 
-def _largest(rows: pd.DataFrame) -> Iterator[Any]:
+def _largest(rows: pd.DataFrame) -> list[Any]:
     """The change whose interval lies furthest from 0."""
-    return (
-        rows.assign(least=rows[["low", "high"]].abs().min(axis=1)).nlargest(1, "least").itertuples()
-    )
+    least = rows[["low", "high"]].abs().min(axis=1).astype(float)
+    return list(rows.loc[least.nlargest(1).index].itertuples())
 
 
 def _move(row: Any) -> str:

@@ -6,14 +6,13 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from nia.core.arrays import Floats, Ints, n_pairs, standardise
 from nia.core.errors import listed
 from nia.core.messages import option
 from nia.core.parallel import in_blocks
 from nia.infer import Samples
-from nia.stats.discoveries import LEVEL, q_values
+from nia.stats.discoveries import LEVEL, q_values, two_sided
 from nia.stats.lags import deviations
 from nia.stats.nodewise import z_score
 from nia.stats.normal_scores import normal_scores
@@ -80,7 +79,7 @@ class TwoLevels:
 
         found = np.hstack(in_blocks(block, p, p / 4))
         a, b, within, between, z = found[:, np.argsort(-found[-1], kind="stable")[:_MOST_PAIRS]]
-        chance = 2 * special.ndtr(-z)
+        chance = two_sided(z)
         table = pd.DataFrame({"source": self._named(a), "target": self._named(b)}).assign(
             r_within=within, r_between=between, p=chance
         )

@@ -15,6 +15,7 @@ from nia.core.messages import option
 from nia.knowledge.atlas.seen import Overlay
 from nia.knowledge.chemistry import Chemistry
 from nia.stats.adjusting import allow_for, unexplained
+from nia.stats.levels import log_levels
 from nia.stats.normal_scores import evened, normal_scores
 from nia.stats.pools import PoolNoise
 from nia.stats.subjects import decorrelated, without_within
@@ -72,6 +73,10 @@ class Samples:
         if isinstance(data, pd.DataFrame):
             data = Dataset(data)
         require_usable(data)
+        if data.design.time and data.scale == "raw" and data.sources is None:
+            # A course multiplies levels, and what is left of it must be no negative level.
+            logs = pd.DataFrame(log_levels(data)[0], *data.values.axes)
+            data = replace(data, values=logs, scale="log")
         names, adjustment = sorted(data.names), allow_for(data, sparing)
         # A shuffled table is labelled as simulated, but its features are as real as before.
         modelled = data.simulated and (data.network is None or len(data.network.edges) > 0)

@@ -133,7 +133,9 @@ def _clusters(z: Floats) -> Ints | None:
         labels = hierarchy.fcluster(hierarchy.ward(own[rows]), count, "maxclust") - 1
         centres = pd.DataFrame(own[rows]).groupby(labels).mean().to_numpy()
         labels = ((own[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
-        if np.bincount(labels, minlength=count).min() >= _FEWEST_IN_CLUSTER and _are_apart(own, z, labels):
+        if np.bincount(labels, minlength=count).min() >= _FEWEST_IN_CLUSTER and _are_apart(
+            own, z, labels
+        ):
             return np.asarray(labels)
     return None
 

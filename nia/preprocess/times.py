@@ -22,8 +22,8 @@ from nia.preprocess.stems import stems
 from nia.stats.timeline import Timeline
 
 _TIME = (
-    r"(?:.* )?(?:time ?(?:point)?|tp|visit|day|week|month|year|hour|min(?:ute)?|date|wave)s?(?: .*)?"
-    r"|t"
+    r"(?:.* )?(?:time ?(?:point)?|tp|visit|day|week|month|year|hour|min(?:ute)?|date|wave)s?"
+    r"(?: .*)?|t"
 )
 _OF_THE_BENCH = rf"{ORDER}|(?:run|analysis|batch|extraction|storage|retention|birth).*|.* birth"
 _DISTINCT = 0.8  # of the rows must have their time to themselves, within their series

@@ -87,7 +87,8 @@ class Sampler:
                     f"Too many simulations of {self.model.name} failed: of {self.drawn}, "
                     f"{self.causes()}. Read earlier ({option('simulator', 'time_course')} with a "
                     f"lower {option('dataset.time')}), lower {option('dataset.spread')}, or for an "
-                    f"SBML model choose {option('dataset.fixed')} and {option('dataset.species')}."
+                    f"SBML model choose {option('dataset.fixed')} and {option('dataset.species')}. "
+                    f"For a series, lower {option('simulator.size')}."
                 )
 
     def causes(self) -> str:

@@ -1,10 +1,15 @@
 """False discovery rates after Benjamini and Hochberg."""
 
 import numpy as np
+from scipy import special
 
 from nia.core.arrays import Bools, Floats, Ints
 
 LEVEL = 0.05  # at which a finding is stated
+
+
+def two_sided(z: Floats) -> Floats:
+    return np.asarray(2 * special.ndtr(-np.abs(z)))
 
 
 def discoveries(p_values: Floats, level: float) -> Bools:

@@ -11,14 +11,15 @@ Matrices are sources x targets.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from nia.core.arrays import Bools, Floats, Ints, column_squares
 from nia.core.parallel import in_blocks
-from nia.stats.discoveries import LEVEL, discoveries
+from nia.stats.discoveries import LEVEL, discoveries, two_sided
 from nia.stats.nodewise import Regressions, bulk, bulk_spread, entry_threshold, z_score
 from nia.stats.persistence import Persistence
 from nia.stats.subjects import means_of
@@ -38,6 +39,8 @@ class Lags:
     slopes: sparse.csr_array  # of the sources that were chosen, with each feature's own past
     rest: Floats  # steps x features: what the past leaves of each later row
     rows: Ints  # those rows
+    persistence: Persistence
+    noise: Floats  # the share of each feature's variance that noise and gaps may well be
 
     @classmethod
     def of(cls, x: Floats, timeline: Timeline, free: int) -> Self:
@@ -53,10 +56,12 @@ class Lags:
         z, plain, weight = tests.of_all()
         spread = bulk_spread(bulk(plain[plain != 0], len(z)))
         # A source that was chosen by chance flatters the others, so they must hold without it.
-        sure = discoveries(2 * special.ndtr(-np.abs(plain) / spread).ravel(), LEVEL).reshape(z.shape)
+        sure = discoveries(two_sided(plain / spread).ravel(), LEVEL).reshape(z.shape)
         tests = _Tests(steps, chosen & (sure | np.eye(len(z), dtype=bool)), noise)
         z = np.sign(z) * np.minimum(np.abs(z), np.sign(z) * tests.of_all()[0]).clip(0)
-        return cls(z / spread, plain / spread, weight, tests.slopes, tests.rest, steps.after)
+        return cls(
+            z / spread, plain / spread, weight, tests.slopes, tests.rest, steps.after, own, noise
+        )
 
 
 def deviations(x: Floats, series: Ints) -> Floats:
@@ -110,7 +115,7 @@ class _Steps:
         sources, targets = np.nonzero(chosen)
         sets = [(given, own[:, None]) for own, given in _by_size(chosen)]
         inverses = [np.linalg.inv(self.gram[at[:, :, None], at[:, None]]) for at, _ in sets]
-        solved, lost, before = np.zeros(chosen.shape), np.zeros(len(sources)), np.inf
+        solved, (lost, before) = np.zeros(chosen.shape), np.zeros((2, len(sources)))
         for _ in range(_ROUNDS):
             solved[chosen] = self.cross[chosen] + lost
             for at, inverse in zip(sets, inverses, strict=True):
@@ -170,7 +175,8 @@ class _Tests:
         p = len(self.chosen)
         found = np.zeros((3, p, p))
 
-        def block(targets: Ints, given: Ints) -> None:
+        def block(own: Ints, sets: Ints, some: slice) -> None:
+            targets, given = own[some], sets[some]
             everyone = np.broadcast_to(np.arange(p), (len(targets), p))
             found[:, everyone, targets[:, None]] = self.of(targets, given, everyone)
             for k in range(1, given.shape[1]):  # each chosen source, given the others
@@ -178,7 +184,7 @@ class _Tests:
                 found[:, source, targets[:, None]] = self.of(targets, others, source)
 
         for own, sets in _by_size(self.chosen):
-            in_blocks(lambda at, a=own, b=sets: block(a[at], b[at]), len(own), p * sets.shape[1])
+            in_blocks(partial(block, own, sets), len(own), p * sets.shape[1])
         found[:, np.arange(p), np.arange(p)] = 0
         return found
 

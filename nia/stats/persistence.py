@@ -68,7 +68,7 @@ class Persistence:
 def _filter(
     x: Floats, waits: Floats, memory: Floats, noise: Floats, news: Floats, constant: Floats
 ) -> Floats:
-    """Fill `news` and `constant`, with 0 for NaN. Returns the sum of each column's log variances."""
+    """Fill `news` and `constant`, with 0 for NaN. Returns each column's summed log variances."""
     n, p = x.shape
     state, level, doubt, kept = np.zeros(p), np.zeros(p), np.zeros(p), np.zeros(p)
     logs, product = np.zeros(p), np.ones(p)
@@ -105,4 +105,4 @@ def _log_likelihoods(x: Floats, waits: Floats, memories: Floats, noises: Floats)
         of_levels = (np.add.reduceat(constant * news, starts) ** 2 / sizes).sum(axis=0)
         squares = np.maximum(column_squares(news) - of_levels, 1e-300)
         found.append(free * np.log(squares) + logs + np.log(sizes).sum(axis=0))
-    return -0.5 * np.array(found)
+    return np.multiply(found, -0.5)
