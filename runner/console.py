@@ -27,12 +27,20 @@ _MOST_ROWS = 100
 _JOBS = "Jobs"
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader that leaves, as `head` does, ends the output but not the run."""
+        self.quiet = True
+        with Path(os.devnull).open("w") as nowhere:  # for what is still in the buffer
+            os.dup2(nowhere.fileno(), self.file.fileno())
+
+
 class Display:
     def __init__(self) -> None:
         if isinstance(sys.stdout, io.TextIOWrapper):  # β must not crash an ASCII terminal
             sys.stdout.reconfigure(errors="backslashreplace")
         plain: dict[str, Any] = {"markup": False, "highlight": False, "emoji": False}
-        self.out, self.err = Console(**plain), Console(stderr=True, **plain)
+        self.out, self.err = _Console(**plain), _Console(stderr=True, **plain)
         if not self.out.is_terminal:
             self.out.width = 200
         self.bars = Bars(self.err)
