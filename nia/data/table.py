@@ -212,6 +212,12 @@ def _frame_index(file: File, parts: Parts) -> list[str]:
     return list(map(cell_text, file.given.index[parts.body.rows - 2]))
 
 
+def _name(path: Path) -> str:
+    """Each cohort's folder has a file called values, so there the folder tells them apart."""
+    stem = path.name.split(".")[0]
+    return (path.absolute().parent.name or stem) if stem.casefold() == "values" else stem
+
+
 def _ids(file: File, parts: Parts, request: ReadOptions) -> pd.Index:
     index = _frame_index(file, parts)
     is_unnamed = isinstance(file.given, pd.DataFrame) and list(file.given.index.names) == [None]
@@ -243,7 +249,7 @@ def _dataset(parts: Parts, file: File, request: ReadOptions, title: str) -> Data
         samples = samples.assign(header=parts.ids)
     data = Dataset(
         pd.DataFrame(values, ids, names, copy=False),
-        name=file.path.name.split(".")[0],
+        name=_name(file.path),
         samples=samples.set_axis(ids),
         features=parts.features.reindex(range(len(names))).set_axis(names),
         notes=(*notes, *parts.notes),

@@ -1,6 +1,7 @@
 """What a job's record says of it: its name, labels and config, without anything private."""
 
 import copy
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from runner.results.record import Record
 _BARE = ("task", "dataset", "nia", "simulator", "cutoff_rule")  # their values speak for themselves
 _UNNAMED = ("report", "tracking", "fresh", "objective", "experiment", "metrics", "dataset")
 _MOST_TYPED = 3  # of the command line's values, in a single run's name
+_ESCAPED = re.compile(r"\\([\\()\[\]{}:=, ])")  # by Hydra, in the text of a list or mapping
 
 
 class Describer:
@@ -64,6 +66,8 @@ class Describer:
         )
 
     def _label(self, key: str, value: Any, hidden: set[str], ids: SampleIds) -> Any:
+        if isinstance(value, str) and value.startswith(("[", "{")):
+            value = _ESCAPED.sub(r"\1", value)
         is_mapping = str(value).startswith("{") and any(k.startswith(f"{key}.") for k in hidden)
         if key not in hidden and not is_mapping and not ids.find(str(value)):
             return without_credentials(value)
