@@ -16,7 +16,7 @@ from runner.report.wording import text
 INK, GREY, BLUE = COLOURS["black"], COLOURS["grey"], COLOURS["blue"]
 OTHER = "#6b7584"  # of the values for which no colour is left
 FAINT = "#c3c9d1"  # of what is drawn only for context
-POSITIVE, NEGATIVE = "#7d8694", COLOURS["red"]  # edges
+POSITIVE, NEGATIVE = "#7d8694", "#2166ac"  # edges; blue, like all that is below zero
 _MORE = [
     *("#1b2f80", "#f2cf3a", "#7fd6a4", "#a1125f", "#b9a7f0", "#0b5d5d"),
     *("#ffb38a", "#5fb52e", "#d119d1", "#14c4c4", "#5c5c0a", "#c9b280"),
@@ -24,7 +24,7 @@ _MORE = [
     *("#9fd0ff", "#5e2410"),
 ]
 DISTINCT = [colour for colour in COLOURS.values() if colour != GREY] + _MORE
-MODULE_COLOURS = [colour for colour in DISTINCT if colour not in (NEGATIVE, INK)]
+MODULE_COLOURS = [colour for colour in DISTINCT if colour not in (COLOURS["red"], INK)]
 MARKERS = "os^DvPX<>"  # prime to the number of colours, so that series differ in one or the other
 DASHES: list[Any] = ["-"] + [
     (0, on_off)
@@ -69,11 +69,13 @@ class Palette:
             low, high = finite.min(), finite.max()
             self.gradient = ScalarMappable(Normalize(low, high), GRADIENT)
             most = max(-low, high)
+            # Red is higher, but errors keep the colours of Archinuk et al., as their captions say.
+            signed = "RdBu" if str(cells.name).endswith("error") else "RdBu_r"
             if limit:
-                self.gradient = ScalarMappable(Normalize(-limit, limit), "RdBu")
+                self.gradient = ScalarMappable(Normalize(-limit, limit), signed)
             elif low < 0 < high:  # compressed, lest one large error turn all others white
                 typical = max(finite.abs().median(), most / 50)
-                self.gradient = ScalarMappable(AsinhNorm(typical, -most, most), "RdBu")
+                self.gradient = ScalarMappable(AsinhNorm(typical, -most, most), signed)
         else:
             self.levels = sorted(levels(cells), key=lambda v: first.get(text(v), len(first)))
         keys = list(dict.fromkeys(map(text, [*([] if amounts else every), *self.levels])))

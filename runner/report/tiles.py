@@ -9,7 +9,7 @@ import pandas as pd
 
 from runner.report.layout import Edge, layout
 from runner.report.palette import MODULE_COLOURS, levels
-from runner.report.wording import DisplayNames, printable
+from runner.report.wording import DisplayNames, printable, shorten
 
 TITLE = 8.0  # the font size of a tile's name. All lengths are in points
 LINE = 1.2 * TITLE
@@ -58,8 +58,7 @@ def tiled(
     tiles, places = [], []
     for (value, own), (left, top, width, height) in zip(members.items(), boxes, strict=True):
         title = _title(value, nodes.loc[own], column, names)
-        letters = max(4, int((width - 8) / (0.66 * TITLE)))
-        lines = wrap(printable(title), letters, max_lines=3 if height > 75 else 2, placeholder="…")
+        lines = _wrapped(title, max(4, int((width - 8) / (0.66 * TITLE))), 3 if height > 75 else 2)
         tiles.append(Tile(value, lines, left, top, width, height, own))
         room = np.maximum([width - 2 * PADDING, height - 2 * PADDING - LINE * len(lines)], 1)
         centre = [left + width / 2, top - (height + LINE * len(lines)) / 2]
@@ -74,6 +73,12 @@ def _title(value: Any, nodes: pd.DataFrame, column: str, names: DisplayNames) ->
     return (
         f"{names.value(value)}  {labels.iloc[0]}" if len(labels) else names.setting({column: value})
     )
+
+
+def _wrapped(title: str, letters: int, most: int) -> list[str]:
+    """Lines end between words only, so a word that is longer than a line is shortened."""
+    words = " ".join(shorten(word, letters) for word in printable(title).split(" "))
+    return wrap(words, letters, max_lines=most, placeholder="…", break_on_hyphens=False)
 
 
 def _strips(areas: np.ndarray, width: float, height: float) -> list[tuple[float, ...]]:

@@ -21,7 +21,7 @@ def volcano(canvas: Canvas, spec: Volcano) -> None:
     need_amounts(canvas.rows, columns)
     compared = canvas.tables.get("groups")
     groups = [] if compared is None else list(dict.fromkeys(map(text, compared["group"])))
-    colours = {"higher": COLOURS["blue"], "lower": COLOURS["red"]}
+    colours = {"higher": COLOURS["red"], "lower": COLOURS["blue"]}
     parts = [_points(canvas.rows, columns, "higher", "lower")]
     if len(groups) > 1:
         palette = Palette(pd.Series(groups))
