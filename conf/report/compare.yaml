@@ -21,6 +21,19 @@ figures:
     scope: run
     order: 5
     optional: true
+  changed_features:
+    kind: table
+    title: The features that differ
+    caption: >-
+      Those at q ≤ 0.05, the clearest first. Higher and lower are for the first group of the comparison
+      against the second. Shifts are in standard deviations.
+    table: feature_levels
+    where: {q: {max: 0.05}}
+    show: [node, comparison, direction, log2_fold_change, effect, q, detection_q, module, module_label]
+    names: {node: Feature, effect: Shift, detection_q: q of detection}
+    scope: run
+    order: 5
+    optional: true
   modules:
     kind: network
     title: Where in the network they are
@@ -36,16 +49,25 @@ figures:
     scope: run
     order: 6
     optional: true
+  module_levels:
+    kind: table
+    title: Which modules are higher or lower
+    caption: >-
+      The shift in each module's score, in standard deviations, for the first group of the comparison
+      against the second. A direction is given at q ≤ 0.05.
+    table: module_levels
+    show: [module, label, comparison, direction, effect, q, n_features, stability]
+    names: {effect: Shift}
+    scope: run
+    order: 7
+    optional: true
   module_changes:
     kind: table
-    title: Which modules changed
-    caption: >-
-      Level is the module's score, in standard deviations; wiring is the associations inside it. All
-      are in module_changes.csv.
+    title: Which modules changed their wiring
+    caption: Wiring is the associations inside a module, tested over all groups at once.
     table: module_changes
-    show: [module, label, n_features, stability, level_effect, level_q, q, hubs]
-    names: {level_effect: Shift in level, level_q: q of the level, q: q of the wiring}
-    top: 30
+    show: [module, label, q, n_features, stability, members]
+    top: 10
     scope: run
     order: 7
     optional: true
@@ -89,7 +111,7 @@ figures:
   changed_pairs:
     kind: table
     title: The most changed pairs
-    caption: Each value is the NIA's weight or score in one group. More are in edge_changes.csv.
+    caption: Each value is the NIA's weight or score in one group.
     table: edge_changes
     top: 10
     scope: run
@@ -130,7 +152,7 @@ figures:
   enzyme_ranking:
     kind: table
     title: The likeliest blocked enzymes
-    caption: Trust one only if it stands out. All are in enzyme_ranking.csv.
+    caption: Those that stand out. The others are in enzyme_ranking.csv.
     table: enzyme_ranking
     where: {stands_out: true}
     top: 50
@@ -141,8 +163,8 @@ figures:
     kind: table
     title: The likeliest changed reactions
     caption: >-
-      A change spreads, so many ratios shift significantly: read the ranking from the top. All are
-      in reaction_changes.csv.
+      A change spreads, so many ratios shift significantly: read the ranking from the top. A shift
+      is in the log ratio of target to source, for the group against the baseline.
     table: reaction_changes
     top: 10
     scope: run

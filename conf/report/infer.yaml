@@ -25,8 +25,8 @@ figures:
     title: Modules and traits
     caption: >-
       The change in a module's score, in standard deviations, for a category against its baseline or
-      for one standard deviation of a number. Beyond 30 modules, those with the smallest q are shown.
-      All are in module_traits.csv.
+      for one standard deviation of a number. Red is higher. Beyond 30 modules, those with the
+      smallest q are shown.
     table: module_traits
     where: {module_rank: {max: 30}}
     sort: [module, trait_name]
@@ -35,6 +35,20 @@ figures:
     colour: effect
     colour_limit: 1
     stars: q
+    scope: run
+    order: 11
+    optional: true
+  changed_modules: &changed
+    kind: table
+    title: Modules that change with a trait
+    caption: >-
+      Those at q ≤ 0.05, the clearest first. Higher and lower are for a category against its baseline,
+      or as a number rises. Effects are in standard deviations.
+    table: module_traits
+    where: {q: {max: 0.05}}
+    sort: p
+    top: 10
+    show: [module, label, trait_name, direction, effect, q]
     scope: run
     order: 11
     optional: true
@@ -53,13 +67,20 @@ figures:
     scope: run
     order: 12
     optional: true
+  changed_features:
+    <<: *changed
+    title: Features that change with a trait
+    table: feature_traits
+    top: 15
+    show: [node, trait_name, direction, effect, q, detection_q, module]
+    names: {node: Feature, detection_q: q of detection}
+    order: 12
   modules:
     kind: table
     title: Modules
-    caption: Connected features that rise and fall together, largest first. All, with their members, are in modules.csv.
+    caption: Connected features that rise and fall together, largest first.
     table: modules
-    top: 30
-    show: [module, label, q, n_features, stability, hubs]
+    show: [module, label, q, n_features, stability, members]
     names: {q: q of the label}
     scope: run
     order: 13
@@ -89,7 +110,7 @@ figures:
   robust_edges:
     kind: table
     title: The most robust edges
-    caption: Those in most networks, then by mean rank. All are in robust_edges.csv.
+    caption: Those in most networks, then by mean rank.
     table: robust_edges
     show: [source, target, n_networks, mean_rank, found_by]
     names: {n_networks: Networks}
@@ -149,7 +170,6 @@ figures:
   discoveries:
     kind: table
     title: The best edges that the prior lacks
-    caption: All are in discoveries.csv.
     table: discoveries
     scope: run
     order: 40
@@ -157,16 +177,16 @@ figures:
   best_edges:
     kind: table
     title: The best edges
-    caption: All are in edges.csv and network.graphml.
+    caption: Further columns are in edges.csv and network.graphml.
     table: edges
-    show: [source, target, score, weight, q, stability, in_prior, in_reference, caution, seen_before, explanation, detail, enzyme]
+    show: [source, target, directed, score, weight, q, stability, in_prior, in_reference, caution, seen_before, explanation, detail, enzyme]
     scope: run
     order: 50
     optional: true
   new_edges:
     kind: table
     title: Strong edges that other cohorts lack
-    caption: Three or more have measured both ends, and none has the edge. All are in new_edges.csv.
+    caption: Three or more have measured both ends, and none has the edge.
     table: new_edges
     show: [source, target, weight, q, seen_before, caution, explanation]
     scope: run
@@ -175,7 +195,7 @@ figures:
   missing_edges:
     kind: table
     title: Usual edges that this table lacks
-    caption: Their correlation here lies three standard errors below their usual weight. All are in missing_edges.csv.
+    caption: Their correlation here lies three standard errors below their usual weight.
     table: missing_edges
     show: [source, target, r, atlas_weight, seen_before, atlas_materials]
     names: {r: Correlation here, atlas_weight: Usual weight, atlas_materials: By material}
@@ -185,7 +205,7 @@ figures:
   hubs:
     kind: table
     title: Hubs
-    caption: The features with most edges. All are in nodes.csv.
+    caption: The features with most edges first. More is in nodes.csv.
     table: nodes
     where: {n_edges: {min: 1}}
     sort: [-n_edges, -pagerank]
@@ -198,7 +218,7 @@ figures:
   unknowns:
     kind: table
     title: Unidentified features
-    caption: What their neighbours suggest, most confident first. All are in unknowns.csv.
+    caption: What their neighbours suggest, most confident first.
     table: unknowns
     sort: -confidence
     top: 10

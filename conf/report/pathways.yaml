@@ -38,7 +38,7 @@ figures:
   sets:
     kind: table
     title: Sets, by overlap with the prior
-    caption: Overlaps (−log10 p) of the optimised and the FDR network. All are in pathways.csv.
+    caption: Overlaps (−log10 p) of the optimised and the FDR network.
     table: pathways
     names:
       fdr_n_edges: Edges, FDR

@@ -32,7 +32,7 @@ figures:
   best_edges:
     kind: table
     title: The best edges
-    caption: All are in edges.csv, with their heterogeneity and their value in each cohort.
+    caption: Their values in each cohort are in edges.csv.
     table: edges
     show: [source, target, z, q, q_replicated, n_cohorts, holds_in, i_squared]
     top: 20

@@ -4,12 +4,13 @@ figures:
     kind: table
     title: Pathways and classes that change
     caption: >-
+      Those at q ≤ 0.05. Higher and lower are for the first side of the comparison, or as a number rises.
       The last q asks whether one changes more than the other features do. Both allow for its
-      members' correlation. All, with the members that changed, are in pathway_changes.csv.
+      members' correlation. The members that changed are in pathway_changes.csv.
     table: pathway_changes
     where: {q: {max: 0.05}}
     sort: [q_beyond_others, p]
-    show: [trait, level, group, term, table, n_features, n_higher, n_lower, effect, q, q_beyond_others]
+    show: [trait_name, comparison, term, table, n_features, n_higher, n_lower, effect, q, q_beyond_others]
     names: {n_higher: Higher, n_lower: Lower, q_beyond_others: q against the others}
     scope: run
     order: 8
@@ -19,10 +20,10 @@ figures:
     title: Connected sets that carry a change
     caption: >-
       Neighbours in the network whose signed mean goes with the change more closely than any one of
-      them. They were chosen for that, so r will be lower in new samples. All are in connected_sets.csv.
+      them. They were chosen for that, so r will be lower in new samples.
     table: connected_sets
     top: 10
-    show: [trait, level, group, higher, lower, r, r_of_best_member]
+    show: [trait_name, comparison, higher, lower, r, r_of_best_member]
     scope: run
     order: 8
     optional: true

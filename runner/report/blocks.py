@@ -1,36 +1,41 @@
 """The parts of a page that need no drawing: statements and tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
-from runner.report.grammar import Statement, Table
+from runner.report.columns import Json, packed
+from runner.report.grammar import Rows, Statement, Table
 from runner.report.tables import Absent, Tables, groups, need
 from runner.report.wording import DisplayNames, cell, fields, fill, is_missing, pretty, text
 
-MAX_ROWS = 300
+MAX_ROWS = 10_000
+MAX_FIRST = 300  # rows that stand in the page as plain HTML
 MAX_LETTERS, MAX_ITEMS = 160, 6  # of a cell that lists names
 
 
 @dataclass(frozen=True)
 class TextTable:
-    """A table as display text."""
+    """A table's first rows as display text, and all its rows as data for assets/tables.js."""
 
-    header: list[str]
-    numeric: list[bool]
     rows: list[list[str]]
+    columns: list[Json]
+    n_rows: int
+    source: str = ""  # the result table, whose explorer its names lead to
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, names: DisplayNames, settings: Sequence[str]) -> "TextTable":
+    def of(
+        cls, rows: pd.DataFrame, names: DisplayNames, settings: Sequence[str], n_first: int
+    ) -> "TextTable":
         """The columns of `settings` are shown as they were typed, and results are rounded."""
-        typed = rows.assign(**{c: rows[c].map(names.value) for c in settings if c in rows})
+        first = rows.head(min(n_first, MAX_FIRST))
+        typed = first.assign(**{c: first[c].map(names.value) for c in settings if c in rows})
         cells = typed.astype(object).where(typed.notna(), None).to_numpy().tolist()
         return cls(
-            [names.column(column) for column in rows],
-            [dtype.kind in "fiu" for dtype in rows.infer_objects().dtypes],
             [[_cell(c, v, names) for c, v in zip(rows, row, strict=True)] for row in cells],
+            packed(rows, names, settings),
+            len(rows),
         )
 
 
@@ -44,7 +49,8 @@ class Block:
     statements: list[tuple[str, str]] = field(default_factory=list)  # setting and sentence
     grid: TextTable | None = None
     images: dict[str, bytes] = field(default_factory=dict)  # by file suffix
-    graph: dict[str, Any] | None = None
+    pixels: int = 0  # the images' width, at which their text has its size
+    graph: Json | None = None
 
 
 def _cell(column: str, value: object, names: DisplayNames) -> str:
@@ -73,12 +79,16 @@ def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
 
 
 def table(spec: Table, rows: pd.DataFrame, tables: Tables) -> Block:
-    shown = [c for c in spec.show or rows if c in rows and (spec.show or c not in tables.added)]
+    """`rows` are all that meet the conditions. The `top` ones are shown at first."""
+    shown = [c for c in spec.show or tables.own_columns(spec.table) if c in rows]
     if not shown:
         raise Absent(f"its table has none of the columns {', '.join(spec.show)}")
     settings = [c for c in tables.swept_in(rows) if c not in tables.options_among(rows, shown)]
-    rows = rows[list(dict.fromkeys(settings + shown))].dropna(axis="columns", how="all")
-    block = Block(grid=TextTable.of(rows.head(MAX_ROWS), DisplayNames(spec.names), settings))
+    names = tables.names(spec.names, rows)
+    first = tables.narrow(rows, Rows(table=spec.table, top=spec.top))
+    kept = pd.concat([first, rows.drop(first.index)]).head(MAX_ROWS)
+    kept = kept[list(dict.fromkeys(settings + shown))].dropna(axis="columns", how="all")
+    block = Block(grid=replace(TextTable.of(kept, names, settings, len(first)), source=spec.table))
     if len(rows) > MAX_ROWS:
-        block.remarks.append(f"The first {MAX_ROWS} of {len(rows):,} rows.")
+        block.remarks.append(f"The table holds the first {MAX_ROWS:,} of {len(rows):,} rows.")
     return block

@@ -169,7 +169,8 @@ class Canvas:
             buffer, options = BytesIO(), _PNG if suffix == "png" else {}
             figure.savefig(buffer, format=suffix, dpi=dpi, metadata={"Date": None}, **options)
             images[suffix] = buffer.getvalue()
-        return Block(remarks=list(dict.fromkeys(self.remarks)), images=images)
+        remarks = list(dict.fromkeys(self.remarks))
+        return Block(remarks=remarks, images=images, pixels=round(96 * width))
 
     def _add_legend(self, height: float) -> float:
         """Returns the inches that it takes."""

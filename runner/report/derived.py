@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from nia.core.errors import listed
+from runner.report.contrasts import levels_by_group, with_directions
 from runner.report.wording import text
 from runner.results.record import Record
 
 MAX_EDGES = 100_000  # of `edges`, which lists the best first and may hold millions
 AGREEMENT = ("agreement", "robust_edges", "agreement_summary")
-DERIVED_COLUMNS = ("module_name", "module_rank", "trait_name", "outlier_name")
-LEVEL = 0.05  # of q, for a change to be coloured
+_BY_GROUP = {"feature_levels": "nodes", "module_levels": "module_changes"}
 _SCORED_MODULES, _SCORED_SAMPLES = 30, 500
 _MOST_COMPARED = 2_000_000  # edges in all the networks of a sweep
 
@@ -24,24 +24,23 @@ def table_of(job: Record, name: str, private: bool) -> pd.DataFrame | None:
         rows = _modules(job.table("nodes"))
     if name == "pool_cvs":
         rows = _pool_cvs(job.table("feature_quality"))
+    if rows is None and name in _BY_GROUP:
+        rows = levels_by_group(job.table(_BY_GROUP[name]), job.table("groups"))
     if rows is None and private:
         rows = _module_scores(job) if name == "module_scores" else _private(job, name)
-    if rows is not None and {"level_effect", "level_q"} <= {*rows}:
-        rows["higher_in"] = _higher_in(rows, job.table("groups"))
-    return None if rows is None else _named(rows)
+    return rows
 
 
-def _higher_in(rows: pd.DataFrame, groups: pd.DataFrame | None) -> pd.Series | None:
-    if groups is None:
-        return None
-    baseline, second = groups["group"][:2]
-    higher = (rows["level_effect"] > 0).map({True: second, False: baseline})
-    return higher.where(rows["level_q"] <= LEVEL, "neither")
+def for_drawing(job: Record, rows: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that are made from its own."""
+    return _named(with_directions(rows, job.table("groups")))
 
 
 def _named(rows: pd.DataFrame) -> pd.DataFrame:
     if {"module", "label"} <= {*rows}:
         rows["module_name"] = _joined(rows["module"], "  ", rows["label"])
+    if {"sample", "outlier"} <= {*rows}:
+        rows["outlier_name"] = rows["sample"].where(rows["outlier"], "")
     if {"module", "q"} <= {*rows}:
         best = rows.groupby("module")["q"].min()
         rows["module_rank"] = rows["module"].map(best.rank(method="first", na_option="bottom"))
@@ -79,7 +78,6 @@ def _private(job: Record, name: str) -> pd.DataFrame | None:
         rows["stage"] = _joined(rows["table"], ", ", rows["stage"])
     if rows is not None and name == "samples":
         rows["group"] = rows.get("group", "all samples")
-        rows["outlier_name"] = rows["sample"].where(rows["outlier"], "")
     return rows
 
 

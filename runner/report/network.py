@@ -9,6 +9,7 @@ from matplotlib.patches import FancyBboxPatch
 from matplotlib.patheffects import withStroke
 
 from nia.core.arrays import Array
+from runner.report.arrows import add_heads, bent, is_directed
 from runner.report.canvas import MANY, Canvas, Panel
 from runner.report.grammar import NetworkFigure, Rows
 from runner.report.labels import Label
@@ -115,16 +116,24 @@ class _Painter:
         stacked = edges[::-1]  # the first on top, and rare colours above common ones
         if self.edge_palette and not self.edge_palette.gradient:
             stacked = stacked.sort_values(self.canvas.colour, key=_rarity, kind="stable")
-        looks: list[tuple[list[Edge], Look]] = [
-            (behind, {"colors": BACKGROUND, "linewidths": 2.4 if len(behind) < 300 else 0.6}),
-            (pairs(stacked), self._edge_look(stacked, tile_of)),
-            (marked, {"colors": INK, "linewidths": 2.2, "linestyles": [DASHES[2]]}),
+        lines, look = (
+            bent(stacked, _lines(places, pairs(stacked))),
+            self._edge_look(stacked, tile_of),
+        )
+        grey = {"colors": BACKGROUND, "linewidths": 2.4 if len(behind) < 300 else 0.6}
+        dotted = {"colors": INK, "linewidths": 2.2, "linestyles": [DASHES[2]]}
+        layers: list[tuple[list[Array], Look]] = [
+            (_lines(places, behind), grey),
+            (lines, look),
+            (_lines(places, marked), dotted),
         ]
-        for ends, look in looks:
-            lines = list(_segments(places, ends))
-            axes.add_collection(LineCollection(lines, rasterized=len(lines) > MANY, **look))
+        for layer, style in layers:
+            axes.add_collection(LineCollection(layer, rasterized=len(layer) > MANY, **style))
         degree = edges[ENDS].stack().value_counts().reindex(places.index)
         radii = self._paint_nodes(axes, nodes, places, degree.notna())
+        if len(arrows := np.flatnonzero(is_directed(stacked))):
+            sizes = radii[stacked["target"]].to_numpy()[arrows], look["linewidths"][arrows]
+            add_heads(axes, [lines[i] for i in arrows], *sizes, look["colors"][arrows])
         if not tiles:
             axes.set_aspect("equal", adjustable="datalim")
         axes.set_axis_off()
@@ -234,6 +243,10 @@ def _in_turn(ranked: pd.Index, tile_of: dict[str, Tile]) -> pd.Index:
 
 def _rarity(cells: pd.Series) -> pd.Series:
     return -cells.map(cells.value_counts(dropna=False))
+
+
+def _lines(places: pd.DataFrame, edges: list[Edge]) -> list[Array]:
+    return list(_segments(places, edges))
 
 
 def _segments(places: pd.DataFrame, edges: list[Edge]) -> Array:

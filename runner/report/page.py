@@ -18,6 +18,7 @@ from runner.report.blocks import Block, TextTable
 from runner.report.derived import MAX_EDGES
 from runner.report.tables import Absent, NoRows, Tables, groups, need, options
 from runner.report.wording import DisplayNames, cell, pretty, text
+from runner.results.folders import stored
 from runner.results.record import PRIVATE, Record, atomic, write_table, write_text
 from runner.second_process import second_process
 
@@ -31,6 +32,7 @@ LEADING = [
     *("n_edges", "inference_seconds"),
 ]
 MOST_METRICS = 8  # in a sweep's table of jobs
+FIRST_JOBS = 50  # the rows that it shows at first
 
 
 def write_report(record: Record, brief: bool = False) -> list[str]:
@@ -104,7 +106,8 @@ def _write_images(folder: Path, made: list[Block]) -> list[str]:
 
 
 def _blocks(name: str, spec: grammar.Figure, tables: Tables) -> Iterator[Block]:
-    rows = tables.select(spec)
+    is_table = isinstance(spec, grammar.Table)  # which keeps the rows after its top ones
+    rows = tables.select(spec.model_copy(update={"top": None}) if is_table else spec)
     need(rows, [spec.each])
     if rows.empty:
         which = " that meet its conditions" if spec.where else ""
@@ -155,10 +158,21 @@ def _checks(job: Record) -> list[tuple[str, bool]]:
     return [] if rows is None else list(zip(rows["check"], rows["passed"], strict=True))
 
 
+def _sweep_report(job: Record) -> str | None:
+    """The way from a job's folder to the report of its sweep, if it has one."""
+    folder = job.folder.resolve()
+    for steps, parent in enumerate(folder.parents, 1):
+        if sweep := stored(parent):
+            is_own = folder in (parent / name for name in sweep.job_folders or [])
+            return "../" * steps + "report.html" if is_own else None
+    return None
+
+
 def _about_run(record: Record) -> dict[str, Any]:
     metrics, names = record.metrics, DisplayNames()
     return {
-        "findings": [("", finding) for finding in _findings(record)],
+        "sweep_report": _sweep_report(record),
+        "findings": _findings(record),
         "checks": [(check, passed, "") for check, passed in _checks(record)],
         "options": {name: [text(value)] for name, value in options(record).items()},
         "notes": record.notes,
@@ -205,7 +219,12 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
         return "; ".join(jobs) if len(jobs) <= 2 else f"{len(jobs)} of {len(tables.jobs)} jobs"
 
     return {
-        "findings": [(settings[job.id], one) for job in tables.jobs for one in _findings(job)[:1]],
+        "findings": [],
+        "job_findings": [
+            (job.folder.relative_to(record.folder).as_posix(), settings[job.id] or job.name, one)
+            for job in tables.jobs
+            for one in _findings(job)[:1]
+        ],
         "checks": [(check, passed, which(jobs)) for (check, passed), jobs in checked.items()],
         "options": {name: list(map(text, every[name].dropna().unique())) for name in every},
         "notes": list(dict.fromkeys(record.notes + shared)),
@@ -219,7 +238,7 @@ def _about_sweep(tables: Tables) -> dict[str, Any]:
         "finished": len(tables.jobs),
         "summary": None
         if summary is None or summary.empty
-        else TextTable.of(summary, names, tables.swept),
+        else TextTable.of(summary, names, tables.swept, FIRST_JOBS),
         "versions": record.versions or next((job.versions for job in tables.jobs), {}),
     }
 
@@ -233,6 +252,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
         "asset": lambda name: (ASSETS / name).read_text(encoding="utf-8"),
         "base64": lambda data: b64encode(data).decode(),

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from nia.core.errors import listed
-from runner.report.derived import AGREEMENT, DERIVED_COLUMNS, agreement_of, table_of
+from runner.report.contrasts import naming_groups
+from runner.report.derived import AGREEMENT, agreement_of, for_drawing, table_of
 from runner.report.grammar import Condition, Rows
-from runner.report.wording import text
+from runner.report.wording import DisplayNames, text
 from runner.results.record import Record
 
 _MOST_GROUPS = 100  # numbers with more values are amounts
@@ -53,16 +54,21 @@ class Tables:
         if True in simulated:
             self.origin = "Includes simulated data" if False in simulated else "Simulated data"
         self._read: dict[str, pd.DataFrame | None] = {}
+        self._own: dict[str, list[str]] = {}
 
     @cached_property
     def options(self) -> pd.DataFrame:
         return pd.DataFrame([options(job) for job in self.jobs])
 
-    @cached_property
-    def added(self) -> set[str]:
-        """The columns that every table gains, and that say nothing of one row."""
-        options = [*self.options, *(f"{name}_option" for name in self.options)]
-        return {*options, "n_samples", *DERIVED_COLUMNS}
+    def own_columns(self, name: str) -> list[str]:
+        """Those of the table itself, without the options and what is added for drawing."""
+        rows = self.get(name)
+        return self._own.get(name, [] if rows is None else list(rows))
+
+    def names(self, declared: Mapping[str, str], rows: pd.DataFrame) -> DisplayNames:
+        """In a comparison's table of features or modules, they say which groups are meant."""
+        is_by_group = "level_q" in rows and not self.is_sweep
+        return naming_groups(declared, self.get("groups") if is_by_group else None)
 
     def every(self, cells: pd.Series) -> list[Any]:
         """All values of the kind that these are: an option's, the modules, or the groups."""
@@ -95,10 +101,12 @@ class Tables:
             return rank(rows, [c for c in self.swept_in(rows) if c != "nia"], self.rank_by)
         if self.is_sweep and name in AGREEMENT:
             return self._agreement.get(name)
-        found = ((job, table_of(job, name, self.private)) for job in self.jobs)
-        parts = [_labelled(job, part) for job, part in found if part is not None]
-        if not parts:
+        loaded = ((job, table_of(job, name, self.private)) for job in self.jobs)
+        found = [(job, part) for job, part in loaded if part is not None]
+        if not found:
             return None
+        self._own[name] = list(dict.fromkeys(column for _, part in found for column in part))
+        parts = [_labelled(job, for_drawing(job, part)) for job, part in found]
         # An empty table has no column types, and would turn the others' numbers into objects.
         rows = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
         if "module" in rows:  # a name rather than an amount; 0 is for nodes without edges

@@ -5,7 +5,7 @@ import pandas as pd
 
 from runner.report.canvas import Canvas
 from runner.report.charts import scatter
-from runner.report.derived import LEVEL
+from runner.report.contrasts import LEVEL
 from runner.report.grammar import COLOURS, Mark, Volcano
 from runner.report.palette import GREY, Palette
 from runner.report.tables import Absent, need_amounts

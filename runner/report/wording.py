@@ -41,6 +41,7 @@ NAMES = {
     "kegg": "KEGG",
     "hmdb": "HMDB",
     "module_name": "Module",
+    "trait_name": "Trait",
     "log2_fold_change": "log2 fold change",
     "level_effect": "Shift in level (standard deviations)",
     "pc1": "First principal component",
@@ -83,8 +84,12 @@ def cell(column: str, value: object) -> str:
     return f"< {SMALLEST_P}" if _is_tiny_p(column, value, SMALLEST_P) else pretty(value)
 
 
+def is_p_value(column: str) -> bool:
+    return bool(_P_VALUE.search(column))
+
+
 def _is_tiny_p(column: str, value: object, limit: float) -> bool:
-    return isinstance(value, Real) and 0 <= float(value) < limit and bool(_P_VALUE.search(column))
+    return isinstance(value, Real) and 0 <= float(value) < limit and is_p_value(column)
 
 
 class DisplayNames:

@@ -1,13 +1,34 @@
-// The explorer's view as a file. The DOM writes the SVG, so that names stay text.
-function viewAsSvg(cy, { origin }, colourings) {
-  const shape = (tag, attributes, text) => {
-    const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-    for (const name in attributes) element.setAttribute(name, attributes[name]);
-    if (text) element.textContent = text;
-    return element;
-  };
-  const [zoom, width, shown] = [cy.zoom(), cy.width(), cy.elements().not(".weak, .away")];
-  const view = shape("svg", { width, height: cy.height(), "text-anchor": "middle" });
+// An explorer's view as a picture. The DOM writes the SVG, so that names stay text.
+function shape(tag, attributes, text) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const name in attributes) element.setAttribute(name, attributes[name]);
+  if (text) element.textContent = text;
+  return element;
+}
+
+function edgeShapes(edge, zoom) {
+  const [colour, opacity, width] = [edge.data("colour"), edge.style("opacity"), edge.data("width") * zoom];
+  const bends = edge.controlPoints() ? edge.renderedControlPoints() : [];
+  const at = ({ x, y }) => `${x} ${y}`;
+  const [start, end] = [edge.source().renderedPosition(), edge.target().renderedPosition()];
+  const d = `M${at(start)} ${"LQC"[bends.length]}${[...bends, end].map(at).join(" ")}`;
+  const line = shape("path", {
+    d, fill: "none", stroke: colour, opacity, "stroke-width": width,
+    "stroke-dasharray": edge.hasClass("negative") ? `${3 * zoom} ${1.5 * zoom}` : "none",
+  });
+  if (!edge.hasClass("directed")) return [line];
+  const from = bends.at(-1) ?? start;
+  const degrees = (Math.atan2(end.y - from.y, end.x - from.x) * 180) / Math.PI;
+  const length = Math.max(9 * zoom * edge.numericStyle("arrow-scale"), 3 * width);
+  const transform = `translate(${at(end)}) rotate(${degrees}) translate(${-edge.target().renderedWidth() / 2}) scale(${length})`;
+  return [line, shape("polygon", { points: "0,0 -1,0.45 -1,-0.45", transform, fill: colour, opacity })];
+}
+
+function asSvg(drawing, state) {
+  drawing.name();
+  const { cy, graph: { origin }, size: { width, height } } = drawing;
+  const [zoom, shown] = [cy.zoom(), cy.elements().not(".away")];
+  const view = shape("svg", { width, height, "text-anchor": "middle" });
   shown.nodes(".tile").forEach((tile) => {
     const { x, y } = tile.renderedPosition();
     const [w, h] = [tile.renderedWidth(), tile.renderedHeight()];
@@ -17,14 +38,7 @@ function viewAsSvg(cy, { origin }, colourings) {
       view.append(shape("text", { ...at, "font-size": 8 * zoom, "font-weight": "bold" }, line));
     });
   });
-  shown.edges().forEach((edge) => {
-    const [a, b] = [edge.source().renderedPosition(), edge.target().renderedPosition()];
-    view.append(shape("line", {
-      x1: a.x, y1: a.y, x2: b.x, y2: b.y, stroke: edge.data("colour"), opacity: edge.style("opacity"),
-      "stroke-width": edge.data("width") * zoom,
-      "stroke-dasharray": edge.hasClass("negative") ? `${3 * zoom} ${1.5 * zoom}` : "none",
-    }));
-  });
+  view.append(...shown.edges().toArray().flatMap((edge) => edgeShapes(edge, zoom)));
   const labels = [];
   shown.nodes(".feature").forEach((node) => {
     const [{ x, y }, r] = [node.renderedPosition(), node.renderedWidth() / 2];
@@ -40,21 +54,22 @@ function viewAsSvg(cy, { origin }, colourings) {
   const key = [];
   let y = 4;
   const write = (x, text, look) => key.push(shape("text", { x: width + x, y: (y += 17), ...look }, text));
-  const used = [shown.nodes(), shown.edges()].map((some) => new Set(some.map((one) => one.data("colour"))));
-  for (const [kind, { name, legend: whole, smooth }] of colourings.entries()) {
-    const legend = whole.filter(([, fill]) => smooth || used[kind].has(fill));
+  for (const kind of ["nodes", "edges"]) {
+    const used = new Set(shown[kind]().map((one) => one.data("colour")));
+    const legend = state[kind].legend.filter(({ colour, members }) => !members || used.has(colour));
     if (!legend.length) continue;
-    write(10, name, { "font-weight": "bold" });
-    for (const [label, fill] of legend) {
+    write(10, state[kind].name, { "font-weight": "bold" });
+    for (const { label, colour: fill } of legend) {
       write(26, label.length > 44 ? `${label.slice(0, 43)}…` : label);
       key.push(shape("rect", { x: width + 10, y: y - 9, width: 10, height: 10, fill }));
     }
   }
   if (origin) write(10, origin, { "font-weight": "bold", fill: "#7a4b00" });
-  const size = { width: width + 320, height: Math.max(cy.height(), y + 10) };
-  const svg = shape("svg", { ...size, "font-family": "Helvetica, Arial, sans-serif", "font-size": 11.5 });
+  const size = { width: width + 320, height: Math.max(height, y + 10) };
+  const viewBox = `0 0 ${size.width} ${size.height}`;
+  const svg = shape("svg", { ...size, viewBox, "font-family": "Helvetica, Arial, sans-serif", "font-size": 11.5 });
   svg.append(shape("rect", { ...size, fill: "#fff" }), view, ...key);
-  return new XMLSerializer().serializeToString(svg);
+  return svg;
 }
 
 async function asPng(svg) {
@@ -64,23 +79,4 @@ async function asPng(svg) {
   const canvas = Object.assign(document.createElement("canvas"), size);
   canvas.getContext("2d").drawImage(image, 0, 0, size.width, size.height);
   return new Promise((resolve) => canvas.toBlob(resolve));
-}
-
-function viewAsCsv(cy, { edges, origin }) {
-  // As in nia's own files, an apostrophe keeps a spreadsheet from running a name as a formula.
-  const quoted = (cell) => `"${cell.replace(/^(?='*[=+\-@])/, "'").replaceAll('"', '""')}"`;
-  const words = edges.facts.filter(([name]) => ["Explanation", "Detail", "Enzyme", "Change"].includes(name));
-  const header = ["source", "target", ...words.map(([name]) => name.toLowerCase()), "score", "negative", "simulated"];
-  const rows = cy.edges().not(".weak, .away, .faded").map((edge) => {
-    const i = edge.data("i");
-    const texts = [edge.source().data("name"), edge.target().data("name"), ...words.map(([, cells]) => cells[i])];
-    return [...texts.map(quoted), edges.score[i], Boolean(edges.negative[i]), Boolean(origin)];
-  });
-  return [header, ...rows].map((row) => `${row.join(",")}\n`).join("");
-}
-
-async function exportView(format, cy, graph, colourings) {
-  const text = format === "csv" ? viewAsCsv(cy, graph) : viewAsSvg(cy, graph, colourings);
-  const href = URL.createObjectURL(format === "png" ? await asPng(text) : new Blob([text]));
-  Object.assign(document.createElement("a"), { href, download: `network_view.${format}` }).click();
 }

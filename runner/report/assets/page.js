@@ -1,0 +1,37 @@
+// What the scripts share. Names reach the page as text nodes only, so they stay text.
+const make = (tag, properties = {}, ...children) => {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+};
+const dataOf = (root) => JSON.parse(root.querySelector("script").textContent);
+const range = (length) => Array.from({ length }, (_, i) => i);
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const explorers = []; // as they start, for tables to lead to
+
+// A sandbox, such as MLflow's preview, can neither save a file nor open one.
+const isOnDisk = location.protocol === "file:";
+const isFramed = top !== self;
+const isSandboxed = origin === "null" && (isFramed || !isOnDisk);
+document.body.classList.toggle("sandboxed", isSandboxed);
+
+function save(name, content) {
+  make("a", { href: URL.createObjectURL(new Blob([content])), download: name }).click();
+}
+
+// A page on disk may not read another file, but learns from preloading it whether it is there.
+function isBeside(href) {
+  if (isSandboxed || !isOnDisk) return Promise.resolve(!isSandboxed && location.protocol.startsWith("http"));
+  return new Promise((resolve) => {
+    const answers = { onload: () => resolve(true), onerror: () => resolve(false) };
+    document.head.append(make("link", { rel: "preload", as: "style", href, ...answers }));
+  });
+}
+
+// One file answers for its kind, since a sweep has a report for each of many jobs.
+const kindsBeside = {};
+async function linkIfBeside(link, href) {
+  if (await (kindsBeside[href.split("/").pop()] ??= isBeside(href))) link.href = href;
+}
+
+for (const link of document.querySelectorAll("[data-beside]")) linkIfBeside(link, link.dataset.beside);
