@@ -29,7 +29,7 @@ figures:
       against the second. Shifts are in standard deviations.
     table: feature_levels
     where: {q: {max: 0.05}}
-    show: [node, comparison, direction, log2_fold_change, effect, q, detection_q, module, module_label]
+    show: [node, comparison, direction, log2_fold_change, effect, q, detection_q, module]
     names: {node: Feature, effect: Shift, detection_q: q of detection}
     scope: run
     order: 5

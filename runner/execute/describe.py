@@ -120,4 +120,7 @@ def _word(key: str, value: Any, is_path: bool) -> str:
     short = "n" if key == "task.n_samples" else key.rpartition(".")[2]
     if isinstance(value, float):
         value = f"{value:.4g}"
-    return f"{short}={Path(value).name if is_path and isinstance(value, str) else value}"
+    if is_path and isinstance(value, str):  # with the folder, where that names the cohort
+        path = Path(value)
+        value = "/".join(path.parts[-2:]) if path.name.startswith("values.") else path.name
+    return f"{short}={value}"

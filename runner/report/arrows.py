@@ -37,7 +37,7 @@ def add_heads(axes: Axes, lines: list[Array], radii: Array, widths: Array, colou
     """A head at the end of each line, touching a node of that radius. Sizes are in points."""
     heads = []
     for line, radius, width in zip(lines, radii, widths, strict=True):
-        step, length = line[-1] - line[-2], 3.5 + 1.8 * width
+        step, length = line[-1] - line[-2], 2 + radius + 2 * width
         x, y = step / (np.hypot(*step) or 1)
         corners = length * np.array([[0, 0], [-1, 0.4], [-1, -0.4], [0, 0]]) - [radius, 0]
         heads.append(Path(corners @ [[x, y], [-y, x]]))

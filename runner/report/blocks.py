@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from runner.report.columns import Json, packed
+from runner.report.contrasts import basis
 from runner.report.grammar import Rows, Statement, Table
 from runner.report.tables import Absent, Tables, groups, need
 from runner.report.wording import DisplayNames, cell, fields, fill, is_missing, pretty, text
@@ -84,11 +85,13 @@ def table(spec: Table, rows: pd.DataFrame, tables: Tables) -> Block:
     if not shown:
         raise Absent(f"its table has none of the columns {', '.join(spec.show)}")
     settings = [c for c in tables.swept_in(rows) if c not in tables.options_among(rows, shown)]
-    names = tables.names(spec.names, rows)
+    names, rows = tables.names(spec.names, rows), rows.reset_index(drop=True)
     first = tables.narrow(rows, Rows(table=spec.table, top=spec.top))
     kept = pd.concat([first, rows.drop(first.index)]).head(MAX_ROWS)
     kept = kept[list(dict.fromkeys(settings + shown))].dropna(axis="columns", how="all")
     block = Block(grid=replace(TextTable.of(kept, names, settings, len(first)), source=spec.table))
+    if "direction" in shown and "direction" not in tables.own_columns(spec.table):
+        block.remarks.append(basis(tables.get("overall_levels")))
     if len(rows) > MAX_ROWS:
         block.remarks.append(f"The table holds the first {MAX_ROWS:,} of {len(rows):,} rows.")
     return block

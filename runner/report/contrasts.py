@@ -38,7 +38,7 @@ def levels_by_group(rows: pd.DataFrame | None, groups: pd.DataFrame | None) -> p
 def with_directions(rows: pd.DataFrame, groups: pd.DataFrame | None) -> pd.DataFrame:
     """Adds `direction`, `comparison` and `higher_in`, where the table has what they need."""
     added = {}
-    if {"effect", "q"} <= {*rows}:
+    if {"effect", "q"} <= {*rows.select_dtypes("number")}:
         ways = pd.Series(np.where(rows["effect"] > 0, "higher", "lower"), rows.index)
         added["direction"] = ways.where(rows["q"] <= LEVEL)
     if groups is not None and "group" in rows:
@@ -49,6 +49,14 @@ def with_directions(rows: pd.DataFrame, groups: pd.DataFrame | None) -> pd.DataF
         higher = (rows["level_effect"] > 0).map({True: second, False: baseline})
         added["higher_in"] = higher.where(rows["level_q"] <= LEVEL, "neither")
     return rows.assign(**{name: cells for name, cells in added.items() if name not in rows})
+
+
+def basis(overall: pd.DataFrame | None) -> str:
+    """What higher and lower are relative to, from the table `overall_levels`."""
+    if overall is None or overall["as_measured"].all():
+        return ""
+    but = ", except where the findings say otherwise" if overall["as_measured"].any() else ""
+    return f"Levels are relative to each sample's overall level{but}."
 
 
 def naming_groups(declared: Mapping[str, str], groups: pd.DataFrame | None) -> DisplayNames:

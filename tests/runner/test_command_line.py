@@ -248,3 +248,20 @@ def test_any_name_prints_on_an_ascii_terminal(nia_process, small_table, tmp_path
     process = nia_process(*small_table, *BARE, "tracking.uri=null", env=plain)
     assert r"\u03b2" in process.communicate()[0]
     assert process.returncode == 0
+
+
+@pytest.mark.slow
+def test_a_run_goes_on_when_its_reader_leaves(nia_process, small_table, tmp_path):
+    process = nia_process("task=infer", *small_table, "tracking.uri=null", "hydra.run.dir=out")
+    process.stdout.close()
+    assert process.wait() == 0
+    assert "report.html" in Record.load(tmp_path / "out").files
+
+
+def test_a_cohort_is_named_by_its_folder_and_a_list_as_it_was_typed(nia, small_table, tmp_path):
+    (tmp_path / "kidney").mkdir()
+    rows = pd.read_csv(tmp_path / "data.csv").assign(**{"age group": ["young", "old"] * 20})
+    rows.to_csv(tmp_path / "kidney/values.csv", index=False)
+    options = ["dataset.path=kidney/values.csv", "task.traits=[age group]", "report=none"]
+    nia("task=infer", "dataset=table", "nia=pearson", *options, "hydra.run.dir=out")
+    assert Record.load(tmp_path / "out").name == "infer kidney pearson traits=[age group]"

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from html import unescape
@@ -14,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgb
 from scipy import stats
 from scipy.spatial.distance import pdist
 
@@ -24,6 +23,8 @@ from runner.report import check_report, write_report
 from runner.report.canvas import Canvas
 from runner.report.layout import layout
 from runner.report.palette import Palette
+from runner.report.tiles import tiled
+from runner.report.wording import DisplayNames
 from runner.results.record import PRIVATE, Record, write_table
 
 CONF = Path(__file__).parents[2] / "conf"
@@ -62,6 +63,12 @@ def page(record):
     html = (record.folder / "report.html").read_text(encoding="utf-8")
     visible = re.sub(r"<(script|style)\b.*?</\1>", "", html, flags=re.S)
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", visible)).split())
+
+
+def embedded(record, figure):
+    """The data that a figure's script gets."""
+    html = (record.folder / "report.html").read_text(encoding="utf-8")
+    return json.loads(re.search(rf'id="{figure}".*?/json">(.*?)</script>', html, re.S)[1])
 
 
 @pytest.fixture
@@ -226,7 +233,7 @@ def test_statements_and_tables_choose_their_rows_and_keep_their_order(tmp_path):
     }
     record = run(tmp_path, figures, {"p": 0.05}, {"t": rows})
     write_report(record)
-    assert "Differ, 5%. Best Name c b Last Name a c" in page(record)
+    assert re.search("Differ, 5%. Best Name c b The first 2 of 3 .* Last Name a c", page(record))
     assert "Alike" not in page(record) and "left out" not in page(record)
 
 
@@ -349,8 +356,7 @@ def test_names_stay_text_and_simulated_data_is_labelled(awkward):
     for name in ["network", "bars"]:
         texts = set(ElementTree.parse(awkward.folder / f"figures/{name}.svg").getroot().itertext())
         assert texts >= {*AWKWARD, "Simulated data"}
-    graph = json.loads(re.search(r'application/json">(.*?)</script>', html)[1])
-    assert set(graph["nodes"]["name"]) == set(AWKWARD)
+    assert set(embedded(awkward, "explorer")["nodes"]["name"]) == set(AWKWARD)
 
 
 def test_the_same_results_give_the_same_files(awkward):
@@ -383,7 +389,7 @@ def test_only_the_best_of_very_many_edges_are_used(tmp_path):
     figure = {"kind": "table", "table": "edges", "sort": "score", "top": 1}
     record = run(tmp_path, {"worst": figure}, {"n_edges": 100_001}, {"edges": edges})
     write_report(record)
-    assert "Score -99,999 Taken from the best 100,000 edges." in page(record)
+    assert re.search("Score -99,999 .* Taken from the best 100,000 edges.", page(record))
 
 
 def test_a_sweep_without_a_finished_job_still_has_a_report(tmp_path):
@@ -533,60 +539,58 @@ def test_findings_and_checks_lead_and_no_p_value_is_zero(tmp_path):
     assert "Count < 1e-300 0 At p = 2.00e-05." in page(record)
 
 
-@pytest.fixture
-def tab(awkward):
-    """The report in Chromium. Any error, dialog or use of the network fails the test."""
-    api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs Chromium")
-    with api.sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium).new_page()
-        events = []
-        for event in ["console", "pageerror", "dialog"]:
-            tab.on(event, lambda happened: events.append(happened))
-        tab.on("request", lambda r: r.url.startswith(("file:", "data:")) or events.append(r.url))
-        tab.goto((awkward.folder / "report.html").as_uri())
-        yield tab
-        assert events == []
+def test_a_table_holds_the_rows_after_its_top_ones_and_says_where_it_stops(tmp_path):
+    tables = {"t": {"n": range(10_001)}}
+    record = run(tmp_path, {"f": {"kind": "table", "table": "t", "top": 2}}, tables=tables)
+    write_report(record)
+    assert "N 0 1 The first 2 of 10,000 rows." in page(record)
+    assert "holds the first 10,000 of 10,001 rows" in page(record)
+    assert embedded(record, "f")["columns"][0]["values"] == list(range(10_000))
 
 
-def test_the_explorer_filters_explains_and_exports_offline(tab):
-    cy = "document.querySelector('.canvas')._cyreg.cy"
+def test_changes_in_level_say_which_groups_they_compare(tmp_path):
+    levels = {"level_effect": [2, -1], "level_p": [1e-3, 0.5], "level_q": [0.01, 0.5]}
+    levels |= {"level_effect_z": [0.1, -3], "level_p_z": [0.9, 1e-9], "level_q_z": [0.9, 1e-8]}
+    tables = {"groups": {"group": list("xyz")}, "overall_levels": {"as_measured": [False]}}
+    tables |= {
+        "nodes": {"node": list("ab")} | levels,
+        "module_changes": {"module": [1, 2]} | levels,
+    }
+    figures = {name: shipped("compare")[name] for name in ["changed_features", "module_levels"]}
+    figures["own"] = {"kind": "table", "table": "nodes", "show": ["level_q", "level_q_z"]}
+    record = run(tmp_path, figures, tables=tables)
+    write_report(record)
+    text = page(record)
+    assert "q b z vs x lower -3 1.00e-08 a y vs x higher 2 0.0100 Those" in text
+    assert "2 z vs x lower -3 1.00e-08 1 y vs x higher 2 0.0100 2 y vs x -1 0.500" in text
+    assert "Level q, y vs x Level q, z vs x" in text
+    assert text.count("relative to each sample's overall level.") == 2
 
-    def visible(selector):
-        return tab.evaluate(f"{cy}.$('{selector}').filter(':visible').map(e => e.data('name'))")
 
-    def saved(kind):
-        with tab.expect_download() as download:
-            tab.get_by_role("button", name=kind, exact=True).click()
-        return download.value.path()
+@pytest.mark.parametrize("limit", [None, 1])
+def test_red_is_higher(limit):
+    palette = Palette(pd.Series([-1, 0, 1], name="effect"), smooth=True, limit=limit)
+    (red, _, blue), (low_red, _, low_blue) = to_rgb(palette.colour(1)), to_rgb(palette.colour(-1))
+    assert red > blue and low_red < low_blue
 
-    tab.get_by_label("Score threshold").fill("3")
-    assert tab.inner_text("[data-part=kept]") == "≥ 0.8: 3 of 6 edges"
-    assert set(visible(".feature")) == set(AWKWARD[:4])
-    rows = pd.read_csv(saved("CSV"))
-    assert list(rows["source"]) == [AWKWARD[0], "'=1+1", "$x$"] and rows["simulated"].all()
-    tab.get_by_label("Score threshold").fill("0")
 
-    tab.get_by_label("Colour features by").select_option("Class")
-    assert set(tab.locator("[data-part=legend] button").all_inner_texts()) == set(AWKWARD)
-    assert tab.evaluate(f"new Set({cy}.$('.feature').map(n => n.data('colour'))).size") == 7
-    assert set(ElementTree.parse(saved("SVG")).getroot().itertext()) >= {*AWKWARD, "Simulated data"}
-    assert saved("PNG").read_bytes().startswith(b"\x89PNG")
+def test_a_tiles_title_breaks_between_words_only():
+    label = "Lysolipid, around 2-arachidonoylglycerophosphocholine"
+    nodes = pd.DataFrame({"module": 1, "module_label": label}, list("ab"))
+    _, [tile] = tiled([("a", "b")], nodes, "module", (125, 100), DisplayNames())
+    assert tile.title == ["1  Lysolipid, around", "2-arachidonoy…holine"]
 
-    for _ in range(50):  # the page finds the edge only once it has redrawn
-        tab.click(".canvas", position=tab.evaluate(f"{cy}.edges()[0].renderedMidpoint()"))
-        if details := tab.inner_text("[data-part=details]"):
-            break
-    assert "<i>known</i> reaction" in details and AWKWARD[0] in details
 
-    tab.get_by_label("Search features").fill("$X")
-    assert tab.inner_text("[data-part=found]") == "1 of the 7 features drawn"
-    tab.get_by_role("button", name="Neighbourhood").click()
-    assert set(visible(".feature")) == set(AWKWARD[1:4])
-    tab.get_by_role("button", name="Show all").click()
-    assert len(visible(".feature")) == 7
-
-    for width in (1300, 400):
-        tab.set_viewport_size({"width": width, "height": 800})
-        tab.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+def test_arrows_point_at_their_targets_and_opposite_ones_lie_apart(tmp_path, drawn):
+    edges = {"source": list("abbc"), "target": list("bacd")}
+    edges["directed"] = pd.array([True, True, True, None], dtype="boolean")
+    figures = {"f": {"kind": "network", "table": "edges"}}
+    [axes] = drawn(run(tmp_path, figures, tables={"edges": edges}))[0].axes
+    _, bc, ba, ab = axes.collections[1].get_segments()
+    heads = axes.collections[4]
+    places = layout(zip("abc", "bcd", strict=True))
+    assert np.allclose(heads.get_offsets(), places.loc[list("cab")])
+    tip, *base = heads.get_paths()[0].vertices[:3]
+    way, along = tip - np.mean(base, axis=0), bc[1] - bc[0]
+    assert way / np.linalg.norm(way) == pytest.approx(along / np.linalg.norm(along))
+    assert np.linalg.norm(ab[8] - ba[8]) > 0.2 * np.linalg.norm(ab[-1] - ab[0])

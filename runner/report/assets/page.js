@@ -19,19 +19,24 @@ function save(name, content) {
   make("a", { href: URL.createObjectURL(new Blob([content])), download: name }).click();
 }
 
-// A page on disk may not read another file, but learns from preloading it whether it is there.
+// A page on disk may not read another file, but can try it as a style for no medium.
 function isBeside(href) {
   if (isSandboxed || !isOnDisk) return Promise.resolve(!isSandboxed && location.protocol.startsWith("http"));
   return new Promise((resolve) => {
     const answers = { onload: () => resolve(true), onerror: () => resolve(false) };
-    document.head.append(make("link", { rel: "preload", as: "style", href, ...answers }));
+    document.head.append(make("link", { rel: "stylesheet", media: "not all", href, ...answers }));
   });
 }
 
 // One file answers for its kind, since a sweep has a report for each of many jobs.
 const kindsBeside = {};
-async function linkIfBeside(link, href) {
+async function linkIfBeside(link) {
+  const href = link.dataset.beside;
   if (await (kindsBeside[href.split("/").pop()] ??= isBeside(href))) link.href = href;
 }
 
-for (const link of document.querySelectorAll("[data-beside]")) linkIfBeside(link, link.dataset.beside);
+const linksBeside = () => document.querySelectorAll("[data-beside]");
+linksBeside().forEach(linkIfBeside);
+// A PDF would keep them, as paths on this computer.
+addEventListener("beforeprint", () => linksBeside().forEach((link) => link.removeAttribute("href")));
+addEventListener("afterprint", () => linksBeside().forEach(linkIfBeside));

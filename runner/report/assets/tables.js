@@ -18,7 +18,8 @@ function featureLink(name, explorer) {
 
 function jobLink(folder) {
   const link = make("a", {}, folder);
-  linkIfBeside(link, `${folder.split("/").map(encodeURIComponent).join("/")}/report.html`);
+  link.dataset.beside = `${folder.split("/").map(encodeURIComponent).join("/")}/report.html`;
+  linkIfBeside(link);
   return link;
 }
 
