@@ -37,18 +37,21 @@ def _by_column(rows: pd.DataFrame, column: str, tables: Tables, names: DisplayNa
     """A feature of several pathways belongs to each, and has the colour of the largest."""
     items = cells = rows[column]
     if any(isinstance(v, str) and _BETWEEN_ITEMS.search(v) for v in cells.unique()):
-        items = cells.map(lambda v: _BETWEEN_ITEMS.split(str(v)), na_action="ignore").explode()
+        items = cells.astype("str").str.strip(";| ").str.split(_BETWEEN_ITEMS).explode()
         by_size = items.sort_values(key=lambda v: -v.map(v.value_counts()), kind="stable")
         cells = by_size.groupby(level=0).first()
     palette = Palette(cells, _MUTED.get(column), tables.every(cells), smooth=True)
     colours, legend = palette.of(cells), []
     if palette.gradient:
         steps = np.linspace(*palette.gradient.get_clim(), 5).round(12)
-        legend = [{"label": pretty(step), "colour": palette.colour(step)} for step in steps]
-    labels = rows.get(f"{column}_label", pd.Series()).dropna().groupby(cells).first()
-    for value in palette.levels:
-        label = printable(f"{names.value(value)} {text(labels.get(value))}".strip())
-        legend.append(_entry(label, palette.colour(value), items.index[items == value].unique()))
+        shades = zip(steps, palette.of(pd.Series(steps)), strict=True)
+        legend = [{"label": pretty(step), "colour": shade} for step, shade in shades]
+    else:
+        members = items.groupby(items.to_numpy(), sort=False).groups
+        labels = rows[named].groupby(cells).first() if (named := f"{column}_label") in rows else {}
+        for value in palette.levels:
+            label = printable(f"{names.value(value)} {text(labels.get(value))}".strip())
+            legend.append(_entry(label, palette.colour(value), members[value]))
     for label, colour in palette.remainder.items():
         legend.append(_entry(label, colour, np.flatnonzero(np.array(colours) == colour)))
     return _coded(names.column(column), colours, legend)

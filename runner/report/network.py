@@ -58,7 +58,6 @@ class _Painter:
             self.highlight = pd.DataFrame(spec.highlight.edges, columns=ENDS)
         self.nodes = self._side_table(spec.nodes, ["node"])
         need(self.nodes, [spec.node_colour, spec.node_size])
-        canvas.names = canvas.tables.names(spec.names, self.nodes)
         self.group = spec.node_group if spec.node_group in self.nodes else None
         edges = canvas.rows
         drawn = pd.concat([table[end] for table in (edges, self.background) for end in ENDS])

@@ -258,6 +258,7 @@ def test_a_run_goes_on_when_its_reader_leaves(nia_process, small_table, tmp_path
     assert "report.html" in Record.load(tmp_path / "out").files
 
 
+@pytest.mark.slow
 def test_a_cohort_is_named_by_its_folder_and_a_list_as_it_was_typed(nia, small_table, tmp_path):
     (tmp_path / "kidney").mkdir()
     rows = pd.read_csv(tmp_path / "data.csv").assign(**{"age group": ["young", "old"] * 20})
@@ -265,3 +266,6 @@ def test_a_cohort_is_named_by_its_folder_and_a_list_as_it_was_typed(nia, small_t
     options = ["dataset.path=kidney/values.csv", "task.traits=[age group]", "report=none"]
     nia("task=infer", "dataset=table", "nia=pearson", *options, "hydra.run.dir=out")
     assert Record.load(tmp_path / "out").name == "infer kidney pearson traits=[age group]"
+    paths = "dataset.path=kidney/values.csv,data.csv"
+    printed = nia("-m", "task=infer", "dataset=table", "nia=pearson", paths, "report=none")
+    assert "path=kidney/values.csv" in printed and "path=data.csv" in printed
