@@ -61,6 +61,7 @@ class Study:
     source: Source | None = None
     # If there are any, `data` has their features together, and no sample.
     cohorts: Mapping[str, Cohort] = field(default_factory=dict)
+    holds_out: bool = False  # each subset's reference comes from the samples that it leaves out
 
     @cached_property
     def samples(self) -> Samples:
@@ -87,7 +88,8 @@ class Study:
     @property
     def flattery(self) -> list[Note]:
         """Why the scores against the reference are not to be taken as they stand."""
-        if self.reference is None or self.data.simulated or not self.method.uses_identities:
+        is_known = self.reference is not None and not self.data.simulated
+        if not (is_known and self.method.uses_identities):
             return []
         reason = "what it knows of the compounds finds many known pairs, even in shuffled data"
         reason = "it was trained on this cohort" if self.method.has_seen(self.data) else reason
@@ -96,7 +98,8 @@ class Study:
 
     def check(self, n: int | None = None) -> None:
         """Refuse, before any work, what cannot run on `n` samples (all, by default)."""
-        self.cutoff.check(self.method, self.prior is not None, self.reference is not None)
+        has_reference = self.reference is not None or self.holds_out
+        self.cutoff.check(self.method, self.prior is not None, has_reference)
         if self.method.needs_truth and self.reference is None:
             raise NotApplicable("This NIA is a yardstick built from the truth: give a reference.")
         require_usable(self.data)

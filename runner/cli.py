@@ -37,6 +37,7 @@ commands:
 # Our own loops share the cores, and one BLAS thread gives the same bits on any number of them.
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "BLIS")
 _INFO = ("all", "config", "defaults", "defaults-tree", "plugins", "searchpath")
+_FIRST_GROUPS = ("task", "dataset", "nia", "cutoff", "preprocess", "experiment")
 _COMMANDS = ("atlas", "inspect", "list", "report", "sync", "ui")
 
 
@@ -231,10 +232,10 @@ def _list(groups: list[str], folders: list[Path], display: "Display") -> int:
     from runner.config import catalogue
 
     options = catalogue.options(folders)
-    for group in groups or options:
+    for group in groups or dict.fromkeys([*_FIRST_GROUPS, *options]):
         if group not in options:
             raise unknown("group", group, options)
-        rows = [[name, catalogue.description(path)] for name, path in options[group].items()]
+        rows = [list(row) for row in catalogue.in_order(options[group])]
         display.table([f"{group}=", ""], rows, labels=2)
     return 0
 

@@ -139,6 +139,9 @@ class Display:
             ]
             title = _title(record.name, record.simulated)
             self.table([title, "mean", "sd"] if spread else [title, "value"], rows, labels=1)
+        self._findings(record)
+
+    def _findings(self, record: Record) -> None:
         if (findings := record.table("findings")) is not None:
             said = {note.text for note in record.notes}
             for finding in findings["finding"]:
@@ -162,6 +165,7 @@ class Display:
             best, value = ranking.jobs[0]
             where = best.folder.relative_to(record.folder)
             self.say(f"Best {ranking.metric}: {_cell(value)}, by {best.name} (job {where}).")
+        self._findings(record)
 
 
 def _title(name: str, simulated: bool) -> str:

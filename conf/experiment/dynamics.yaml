@@ -40,7 +40,7 @@ report:
       table: metrics
       where: {metric: null, rank: null, n_samples: null}
       sort: -aupr
-      top: 1
+      across: [nia, task.times]
       text: >-
         The pairs are found best from {n_subjects:.0f} people with {task.times} sample(s) each, by
         {nia}: AUPR {aupr:.2f}.
@@ -48,7 +48,7 @@ report:
       kind: statement
       table: metrics
       sort: -aupr_directed
-      top: 1
+      across: [nia, task.times]
       text: >-
         The arrows are found best from {n_subjects:.0f} people with {task.times} sample(s) each, by
         {nia}: directed AUPR {aupr_directed:.2f}, with {right_way:.0%} of the steps the right way round.

@@ -1,18 +1,22 @@
 # @package _global_
-# NIAs on a folder of real cohorts, each with its own reference.
+# Our NIAs and their peers on real cohorts, by held-out samples, the atlas and known reactions.
 # Run: nia experiment=real_leaderboard dataset.paths=[FOLDER]
-# Quick: nia experiment=real_leaderboard dataset=sarcopenia simulator.n_samples=30 nia=direct,informed
+# Quick: nia experiment=real_leaderboard dataset=sarcopenia nia=direct,pearson simulator.n_samples=50
 defaults:
   - override /dataset: cohorts
   - override /task: leaderboard
 
-objective: aupr
+objective: held_out_aupr
+
+task:
+  splits: 2
+  atlas_edges: true
 
 hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      nia: informed,direct,consensus,genenet,clr_pearson,pearson
+      nia: direct,atlas,informed,consensus,genenet,glasso,clr_pearson,pearson,r_genenet,r_wgcna,r_huge,gglasso,ledoit_wolf
 
 report:
   title: Leaderboard on real cohorts

@@ -1,5 +1,5 @@
 # Accuracy against sample size and time, a paired ranking of the NIAs, and where networks err.
-rank_by: [aupr, auroc, mcc, f1, pagerank_mae]
+rank_by: [aupr, auroc, mcc, f1, pagerank_mae, held_out_likelihood]
 figures:
   winner:
     kind: statement
@@ -40,6 +40,18 @@ figures:
     marks:
       - {y: aupr_directed_chance, panel: aupr_directed, label: chance}
       - {y: 0.5, panel: right_way, label: chance}
+    scope: sweep
+    order: 25
+    optional: true
+  likelihood:
+    kind: line
+    title: Held-out likelihood
+    caption: The gain over no edges, in nats a value, of a model on as many edges as there are features.
+    table: repetitions
+    x: n_samples
+    x_scale: log
+    y: held_out_likelihood
+    colour: nia
     scope: sweep
     order: 25
     optional: true

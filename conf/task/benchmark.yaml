@@ -6,7 +6,7 @@ defaults:
 
 task:
   _target_: nia.analysis.Benchmark
-  n_samples: ${default:}  # null for all samples
+  n_samples: ${default:}  # null for all samples, or half under reference=held_out
   repetitions: ${default:}
   subjects: null  # for series: the size of a subset, in place of n_samples
   times: null  # for series: the samples that each subject keeps

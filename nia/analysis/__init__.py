@@ -2,6 +2,7 @@
 
 from nia.analysis.atlas import build_atlas
 from nia.analysis.benchmarking import Benchmark, benchmark
+from nia.analysis.choose import Choose
 from nia.analysis.clean import Clean, clean_run
 from nia.analysis.compare import Compare, compare_groups
 from nia.analysis.dynamics import Dynamics, infer_dynamics
@@ -17,6 +18,7 @@ from nia.analysis.validity import Validity, check_validity
 
 __all__ = [
     "Benchmark",
+    "Choose",
     "Clean",
     "Compare",
     "Dynamics",

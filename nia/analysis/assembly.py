@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from nia.analysis.task import Task
 from nia.core.dataset import Dataset
-from nia.core.errors import listed
+from nia.core.errors import NotApplicable, listed
 from nia.core.limits import check_features
 from nia.core.messages import option
 from nia.core.network import Network
@@ -18,7 +18,7 @@ from nia.knowledge.names import Names
 from nia.knowledge.recognise import contradictions
 from nia.knowledge.sources import hmdb_file
 from nia.metrics import Metric, centrality, pairwise
-from nia.prior.derived import Loader
+from nia.prior.derived import Loader, held_out
 from nia.study import Cohort, Source, Step, Study
 
 _NO_REFERENCE = Note(
@@ -57,11 +57,16 @@ class Assembly:
     metrics: Sequence[Metric] = (pairwise, centrality)
 
     def inputs(self, as_read: Dataset | Cohorts) -> Inputs:
+        if _holds_out(self.prior) or (_holds_out(self.reference) and not self.task.holds_out):
+            raise NotApplicable(
+                f"Held-out samples are only a reference, for {option('task', 'benchmark')} and "
+                f"{option('task', 'leaderboard')}."
+            )
         data, cohorts = self.task.prepare(as_read, self._treated)
         if self.task.fits_all_features:
             check_features(len(data.names))
         known = {load: load and load(data) for load in dict.fromkeys([self.prior, self.reference])}
-        if self.reference and known[self.reference] is None:
+        if self.reference and known[self.reference] is None and not _holds_out(self.reference):
             data = data.noting(_NO_REFERENCE)
         compounds = data.values.columns[data.kinds == "compound"].tolist()
         if not data.simulated and hmdb_file() is None and Names(compounds).has_compounds:
@@ -72,12 +77,17 @@ class Assembly:
 
     def study(self, inputs: Inputs, method: Method, cutoff: Cutoff) -> Study:
         given = inputs.data, method, cutoff, inputs.prior, inputs.reference, self.metrics, self.seed
-        return Study(*given, Source(self.draw, self._treated), inputs.cohorts)
+        source = Source(self.draw, self._treated)
+        return Study(*given, source, inputs.cohorts, _holds_out(self.reference))
 
     def _treated(self, data: Dataset, seed: int | None = None) -> Dataset:
         for step in filter(None, (self.measurement(seed), self.preprocess)):
             data = by_source(data, step)
         return data
+
+
+def _holds_out(loader: Loader | None) -> bool:
+    return getattr(loader, "func", loader) is held_out
 
 
 def _id_notes(data: Dataset) -> list[Note]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from nia.analysis.choices import DEFAULT_METHOD, Choices, MethodChoice
+from nia.analysis.holding_out import METHOD, Judge
 from nia.analysis.network_tables import network_tables
 from nia.analysis.ranking import RANK_BY, rank
 from nia.analysis.result import Result
@@ -31,9 +32,9 @@ _NO_DIGITS = str.maketrans("", "", "0123456789,.")
 
 @dataclass(frozen=True)
 class Benchmark(Scheduled):
-    """`n_samples=None` takes all samples. `nodes` are followed through every repetition.
+    """`n_samples=None` takes all samples, or half if the others are held out.
 
-    `subjects` sets the size of a subset in place of `n_samples`.
+    `subjects` sets the size of a subset in its place. `nodes` are followed in every repetition.
     """
 
     n_samples: int | None = 200
@@ -41,7 +42,7 @@ class Benchmark(Scheduled):
     nodes: tuple[str, ...] = ()
     subjects: int | None = None
     cutoff = "best_f1"
-    brief_in_sweep = True
+    brief_in_sweep = holds_out = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -53,7 +54,7 @@ class Benchmark(Scheduled):
     def _size(self, study: Study) -> int:
         if self.subjects:
             return round(self.subjects * self.per_subject(study))
-        return self.n_samples or study.samples.n
+        return self.n_samples or study.samples.n // (2 if study.holds_out else 1)
 
     def check(self, study: Study) -> None:
         study = self.scheduled(study)
@@ -65,6 +66,8 @@ class Benchmark(Scheduled):
             f"{option(f'task.{name}', self.subjects or self.n_samples)} is more than the pool of "
             f"{pool} samples. Ask for {pool} or fewer{grow if study.data.simulated else ''}.",
         )
+        if study.holds_out:
+            Judge.of(study).split(np.arange(self._size(study)))
         for node in self.nodes:
             if node not in study.samples.names:
                 raise unknown(f"feature in {option('task.nodes')}", node, study.samples.names)
@@ -74,9 +77,13 @@ class Benchmark(Scheduled):
         study = self.scheduled(study)
         pool, size = study.samples, self._size(study)
 
+        judge = Judge.of(study) if study.holds_out else None
+
         def repeat(repetition: int) -> Outcome:
             # The subset depends on the seed alone, so comparisons between NIAs are paired.
             rows = pool.draw(size, stream(study.seed, "subset", repetition))
+            if judge:
+                return judge.split(rows).run(repetition)
             return study.run(replace(pool.take(rows), pool=pool), repetition)
 
         tables: dict[str, pd.DataFrame] = {}
@@ -88,7 +95,7 @@ class Benchmark(Scheduled):
             if not repetition:
                 tables, first = network_tables(study, outcome), outcome.association
             rows.append({"repetition": repetition} | outcome.metrics)
-            node_rows.append(outcome.nodes)
+            node_rows.append({} if judge else outcome.nodes)
             curves.append(outcome.selection.tables)
             for note in (*outcome.association.notes, *outcome.selection.notes):
                 notes.setdefault(note.text.translate(_NO_DIGITS), note)
@@ -110,6 +117,7 @@ class Benchmark(Scheduled):
             "samples, drawn without replacement.",
         )
         described = [summary, study.method.describe(), study.cutoff.describe(), *study.flattery]
+        described += [METHOD] if judge else []
         metrics |= {"repetitions": self.repetitions} | spacing
         return Result(metrics, tables, [*described, *said, *notes.values()], first, "repetitions")
 
@@ -157,6 +165,7 @@ def benchmark(
     ----------
     data, method, **choices
         As for `infer_network`, but `method` may be a list, and the default cutoff is "best_f1".
+        With `reference="held_out"`, each subset is scored against the samples that it leaves out.
     n_samples
         The size of each subset, or a list of sizes. None takes all samples.
     repetitions
@@ -187,7 +196,9 @@ def benchmark(
     for (name, nia), task in product(_labelled(methods).items(), tasks):
         size = task.n_samples or len(chosen.inputs.data.values)
         try:
-            results[name, size] = chosen.run(task, nia)
+            result = chosen.run(task, nia)
+            is_asked = task.n_samples and not subjects
+            results[name, size if is_asked else round(result.metrics["n_samples"])] = result
         except NotApplicable as reason:
             skipped.append(Note(reason.message).after(f"Skipped {name} at {size} samples: "))
             if len(skipped) == len(methods) * len(tasks):

@@ -38,6 +38,7 @@ from nia.prior import (
     from_igg,
     from_model,
     from_names,
+    held_out,
 )
 from nia.prior.derived import Loader
 from nia.prior.match import match
@@ -56,6 +57,7 @@ _RULES: dict[str, Loader | None] = {  # the known networks that need no file
     "atlas": from_atlas,
     "human_gem": from_human_gem,
     "model": from_model,
+    "held_out": held_out,
     "igg": from_igg,
     **{rule: partial(from_igg, rule=rule) for rule in ("one_sugar", "subclass")},
     **{level: partial(from_annotation, column=level) for level in ("sub_pathway", "super_pathway")},

@@ -69,6 +69,8 @@ class Infer(Task):
         try:
             outcome = study.run(p_values=study.method.has_p_values)
         except NotApplicable:  # perhaps only of the p-values, which the cutoff may not need
+            if not study.method.has_p_values:
+                raise
             outcome = study.run()
         notes = [
             study.method.describe(),

@@ -7,7 +7,7 @@ import pandas as pd
 from nia.core.directions import less_is_better
 from nia.metrics.leaderboard import leaderboard
 
-RANK_BY = ("aupr", "auroc", "mcc", "f1", "pagerank_mae")
+RANK_BY = ("aupr", "auroc", "mcc", "f1", "pagerank_mae", "held_out_likelihood")
 
 
 def rank(

@@ -141,5 +141,6 @@ class Split:
         return replace(data, values=values, scale="standardised")
 
     def _level(self, data: Dataset, leak: Floats, noise: Floats, is_of_means: bool) -> Level:
-        given = {one.name: getattr(self.study, one.name) for one in fields(Study)} | {"data": data}
+        given = {one.name: getattr(self.study, one.name) for one in fields(Study)}
+        given["data"] = data
         return Level(**given, leak=leak, noise=noise, is_of_means=is_of_means)

@@ -26,6 +26,7 @@ class Task:
 
     cutoff: str | None = None  # the rule that it takes by default; None leaves that to the NIA
     fits_all_features = False  # so that too many are refused before any is looked up in a prior
+    holds_out = False  # it can score a subset against the samples that it leaves out
     shows_quality = False  # its result has the cleaned table, and the figures of the run
     brief_in_sweep = False  # the sweep's report has the figures, so a job's own needs none
 

@@ -2,4 +2,5 @@
 
 
 def less_is_better(metric: str) -> bool:
-    return metric in ("fdr", "fnr", "inference_seconds", "n_required") or metric.endswith("_mae")
+    costs = "inference_seconds", "peak_memory_mb", "n_required"
+    return metric in ("fdr", "fnr", *costs) or metric.endswith("_mae")

@@ -127,6 +127,12 @@ def stage(label: str) -> Iterator[None]:
         report(label, 1, 1)
 
 
+def stop_if_abandoned() -> None:
+    """For work that waits long in one of the threads."""
+    if _budget.get().abandoned():
+        raise CancelledError
+
+
 def report(label: str, done: int, total: int) -> None:
     """Progress of work that is not a loop, such as a download."""
     if progress := _budget.get().progress:

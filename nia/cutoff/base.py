@@ -53,20 +53,21 @@ class Cutoff:
     needs_reference = False
 
     def wants_p_values(self, method: Method) -> bool:
-        return self.needs_p_values
+        return self.needs_p_values and method.has_p_values
 
     def check(self, method: Method, has_prior: bool, has_reference: bool) -> None:
         """Raise NotApplicable before any work."""
+        has_p_values = method.has_p_values or method.may_have_p_values
         applies = dict.fromkeys(["top_k", "fixed", "stability", "none"], True) | {
             "prior": has_prior,
             "best_f1, best_mcc": has_reference,
-            "fdr, bonferroni": method.has_p_values,
+            "fdr, bonferroni": has_p_values,
             "probable": method.has_probabilities,
         }
         usable = ", ".join(names for names, can in applies.items() if can)
         remedy = f"Cutoffs that apply: {usable}; for example {option('cutoff', 'top_k')}."
         for what, lacking in [
-            ("p-values", self.needs_p_values and not method.has_p_values),
+            ("p-values", self.needs_p_values and not has_p_values),
             ("probabilities", self.needs_probabilities and not method.has_probabilities),
         ]:
             if lacking:

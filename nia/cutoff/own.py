@@ -20,10 +20,8 @@ class Own(Cutoff):
         return method.has_p_values
 
     def select(self, evidence: Evidence) -> Selection:
-        method = evidence.method
-        rule = (
-            FDR() if method.has_p_values else Probable() if method.has_probabilities else Fixed(0)
-        )
+        rule: Cutoff = Probable() if evidence.method.has_probabilities else Fixed(0)
+        rule = rule if evidence.association.p_value is None else FDR()
         selection = rule.select(evidence)
         selection.notes.insert(0, rule.describe())
         return selection

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nia.core.arrays import Bools, Floats
-from nia.core.errors import require
+from nia.core.errors import NotApplicable, require
+from nia.core.messages import option
 from nia.core.notes import Note
 from nia.cutoff.base import Cutoff, Evidence, Selection
 from nia.stats.discoveries import discoveries
@@ -24,7 +25,11 @@ class Significant(Cutoff):
 
     def select(self, evidence: Evidence) -> Selection:
         score, p_values = evidence.association.score, evidence.association.p_value
-        assert p_values is not None
+        if p_values is None:
+            raise NotApplicable(
+                "This cutoff needs p-values, and the program wrote no column p beside its edges. "
+                f"Use another, such as {option('cutoff', 'top_k')}."
+            )
         keep = self.passing(p_values) & (score != 0)
         return Selection(keep, score[keep].min() if keep.any() else np.nan)
 

@@ -1,5 +1,6 @@
 """Network inference algorithms (NIAs): `infer(table, GeneNet())`."""
 
+from nia.infer.adapters import Command, Estimator
 from nia.infer.aracne import ARACNE
 from nia.infer.aspirational import Aspirational
 from nia.infer.association import Association, infer
@@ -31,8 +32,10 @@ __all__ = [
     "Association",
     "AtlasGuided",
     "Bicor",
+    "Command",
     "Consensus",
     "Direct",
+    "Estimator",
     "Fit",
     "GeneNet",
     "GraphicalLasso",

@@ -72,6 +72,8 @@ def infer(
         method.check(usable.n, usable.p)
         fit = method.fit(usable, rng)
         tested = method.p_values(fit, usable, rng) if p_values else np.ones(0)
+    if fit.p_values is not None:
+        tested, p_values = to_pairs(fit.p_values), True
     values = _widen(to_pairs(fit.matrix), varying, 0.0)
     if usable is not samples:
         constant = tuple(samples.select(~varying).names)

@@ -25,6 +25,15 @@ class Fit:
     notes: list[Note] = field(default_factory=list)
     weights: Floats | None = None  # p x p, where the scores are no strengths of association
     directed: Floats | None = None  # p x p scores from row to column, if the NIA tells which way
+    p_values: Floats | None = None  # p x p, where they come with the scores
+
+    @classmethod
+    def of_matrix(cls, matrix: Floats, directed: bool = False) -> Self:
+        """Of someone else's. A pair takes the larger of its entries, or the only one."""
+        matrix = np.where(np.isnan(matrix), 0 * matrix.T if directed else matrix.T, matrix)
+        np.fill_diagonal(matrix, 0)
+        larger = np.where(np.abs(matrix) < np.abs(matrix.T), matrix.T, matrix)
+        return cls(larger, directed=np.abs(matrix) if directed else None)
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,7 @@ class Method:
 
     signed = False  # the matrix holds signed weights, and the score is their size
     has_p_values = False
+    may_have_p_values = False  # only its fit tells
     has_probabilities = False  # a score is the chance that its pair is an edge
     calibrated_on_cohorts = False  # and that chance was learnt from measured data
     needs_truth = False
@@ -182,8 +192,7 @@ class Function(Method):
             f"{self._name} returned shape {matrix.shape} for {samples.n} samples x {samples.p} "
             f"features. It must return {samples.p} x {samples.p} scores.",
         )
-        larger = np.where(np.abs(matrix) < np.abs(matrix.T), matrix.T, matrix)
-        return Fit(np.where(np.isnan(matrix.T), np.nan, larger))
+        return Fit.of_matrix(np.where(np.isnan(matrix.T), np.nan, matrix))
 
     def describe(self) -> Note:
         return Note(method=f"Pairs of features were scored with a custom method ({self._name}).")

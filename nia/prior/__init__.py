@@ -2,7 +2,7 @@
 
 from nia.prior.atlas import from_atlas
 from nia.prior.auto import from_names
-from nia.prior.derived import difference, from_annotation, from_model
+from nia.prior.derived import difference, from_annotation, from_model, held_out
 from nia.prior.files import from_file, read_network
 from nia.prior.genes import from_corum, from_gmt, from_string, read_gene_sets
 from nia.prior.human_gem import from_human_gem
@@ -22,6 +22,7 @@ __all__ = [
     "from_names",
     "from_reactions",
     "from_string",
+    "held_out",
     "igg_network",
     "read_gene_sets",
     "read_network",

@@ -66,3 +66,7 @@ def difference(data: Dataset, network: Loader, minus: Loader | None) -> Network 
     require(not removed.all(), f"{name} has no edges left.")
     text = f"{name}: {removed.sum():,} shared edges were removed, and {(~removed).sum():,} remain."
     return replace(whole, edges=whole.edges[~removed], name=name, notes=(*whole.notes, Note(text)))
+
+
+def held_out(data: Dataset) -> None:
+    """Stands for no one network: each subset is scored against the samples that it leaves out."""

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nia.core.errors import require
 
+_PAPERS = ("archinuk", "benedetti", "glycomics", "tcga")
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries conf/ inside the package; a checkout has it alongside.
 BUILT_IN = _PACKAGE.parent / "conf"
@@ -28,6 +29,15 @@ def options(folders: Sequence[Path] = ()) -> dict[str, dict[str, Path]]:
                 f"({path.parent.name}={path.stem}). Rename your file.",
             )
     return found
+
+
+def in_order(options: dict[str, Path]) -> list[tuple[str, str]]:
+    """A group's options and their descriptions: the everyday ones, then peers, then the papers'."""
+
+    def place(row: tuple[str, str]) -> tuple[bool, bool]:
+        return row[0].startswith(_PAPERS), row[1].startswith("Peer")
+
+    return sorted(((name, description(path)) for name, path in options.items()), key=place)
 
 
 def description(path: Path) -> str:

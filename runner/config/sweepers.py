@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Sequence
+from importlib.metadata import version
 from tempfile import TemporaryDirectory
 from typing import Any, cast
 
@@ -41,6 +42,14 @@ def relayed(
     callbacks: Any = None,
 ) -> Sweeper:
     """The sweeper that `config` names. `job` composes a job's config from its overrides."""
+    if config.hydra.sweeper.get("storage") and "optuna" in config.hydra.sweeper._target_:
+        require(
+            not version("optuna").startswith("2."),
+            "hydra.sweeper.storage cannot work here: Hydra's sweeper needs Optuna 2, whose "
+            "databases need SQLAlchemy 1, and MLflow needs SQLAlchemy 2. Leave it out. With "
+            "hydra.sweeper.sampler.seed set, the same command resumes a search from its finished "
+            "jobs.",
+        )
     config = copy.deepcopy(config)
     with open_dict(config):
         config.hydra.launcher = {"_target_": f"{Relay.__module__}.{Relay.__name__}"}

@@ -16,7 +16,7 @@ from nia.core.notes import Note
 from runner.report import blocks, grammar
 from runner.report.blocks import Block, TextTable
 from runner.report.derived import MAX_EDGES
-from runner.report.tables import Absent, NoRows, Tables, groups, need, options
+from runner.report.tables import STANDINGS, Absent, NoRows, Tables, groups, need, options
 from runner.report.wording import DisplayNames, cell, pretty, text
 from runner.results.folders import stored
 from runner.results.record import PRIVATE, Record, atomic, write_table, write_text
@@ -53,14 +53,27 @@ def write_report(record: Record, brief: bool = False) -> list[str]:
     with second_process.meanwhile(_write_private_pages, about) if pages else nullcontext():
         made, left_out = _made({n: f for n, f in declared.items() if not f.private}, tables, brief)
         written = _write_images(record.folder, made)
-        for name in ("ranking", "agreement", "robust_edges") if tables.is_sweep else ():
-            if (rows := tables.get(name)) is not None:
-                write_table(record.folder / f"{name}.csv", rows)
-                written.append(f"{name}.csv")
+        written += _write_sweeps_tables(tables, made) if tables.is_sweep else []
         details = _about_sweep(tables) if tables.is_sweep else _about_run(record)
         page = _template("report").render(blocks=made, left_out=left_out, **about | details)
     write_text(record.folder / "report.html", page)
     return ["report.html", *written]
+
+
+def _write_sweeps_tables(tables: Tables, made: list[Block]) -> list[str]:
+    """`findings` has the statements that sum up all jobs, for the terminal to repeat."""
+    found = {
+        name: tables.get(name) for name in ("ranking", "agreement", "robust_edges", *STANDINGS)
+    }
+    single = [block for block in made if len(block.statements) == 1]
+    said = [": ".join(filter(None, [block.title, block.statements[0][1]])) for block in single]
+    found["findings"] = pd.DataFrame({"finding": said}) if said else None
+    record, written = tables.record, []
+    for name, rows in found.items():
+        if rows is not None:
+            record.text_columns[name] = write_table(record.folder / f"{name}.csv", rows)
+            written.append(f"{name}.csv")
+    return written
 
 
 def _write_private_pages(about: dict[str, Any]) -> None:

@@ -13,6 +13,7 @@ from runner.report.grammar import Condition, Rows
 from runner.report.wording import DisplayNames, text
 from runner.results.record import Record
 
+STANDINGS = ("standings", "leaderboard")
 _MOST_GROUPS = 100  # numbers with more values are amounts
 
 
@@ -99,6 +100,8 @@ class Tables:
             from nia.analysis.ranking import rank  # loads all the science
 
             return rank(rows, [c for c in self.swept_in(rows) if c != "nia"], self.rank_by)
+        if self.is_sweep and name in STANDINGS:
+            return self._standings.get(name)
         if self.is_sweep and name in AGREEMENT:
             return self._agreement.get(name)
         loaded = ((job, table_of(job, name, self.private)) for job in self.jobs)
@@ -116,6 +119,15 @@ class Tables:
     @cached_property
     def _agreement(self) -> dict[str, pd.DataFrame]:
         return agreement_of(self.jobs)
+
+    @cached_property
+    def _standings(self) -> dict[str, pd.DataFrame]:
+        rows = self.get("cohorts")
+        if rows is None or "inference_seconds" not in rows or not self.swept:
+            return {}
+        from nia.analysis.standings import standings
+
+        return standings(rows, self.swept_in(rows))
 
     def swept_in(self, rows: pd.DataFrame) -> list[str]:
         names = [f"{name}_option" if f"{name}_option" in rows else name for name in self.swept]

@@ -17,7 +17,7 @@ _LOCK = ".lock"
 _OURS = (
     *("status.json", "metrics.json", "edges.csv", "nodes.csv", "summary.csv", "ranking.csv"),
     *("sample_notes.csv", "error.txt", "report.html", "figures", ".hydra", "multirun.yaml"),
-    *("agreement.csv", "robust_edges.csv", "sample_level"),
+    *("agreement.csv", "robust_edges.csv", "standings.csv", "leaderboard.csv", "sample_level"),
 )
 
 

@@ -3,6 +3,7 @@
 import ast
 import os
 import platform
+import shutil
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -27,6 +28,7 @@ _LIBRARIES = (
     "pygoslin",
     "asari-metabolomics",
 )
+_LONGEST_SCRIPT = 1_000_000  # bytes
 _NOT_RESULTS = ("tracking", "fresh", "report", "objective")
 # The runner's part in a result. The rest of it only schedules, draws and logs.
 _WRITERS = ("config/build.py", "config/recipe.py", "execute/job.py", "results/record.py")
@@ -74,6 +76,8 @@ def _named_files(config: Tree) -> Iterator[Path]:
     for option in options(config):
         if not isinstance(option.value, str) or not option.value:
             continue
+        if "command" in option.keys[:-1]:
+            yield from _scripts(option.value)
         path = Path(os.path.expanduser(option.value))  # noqa: PTH111 (never raises)
         if os.access(path, os.R_OK):
             # A user's own component need not declare that it takes a path.
@@ -84,6 +88,19 @@ def _named_files(config: Tree) -> Iterator[Path]:
                 else [path]
             )
             yield from filter(Path.is_file, inside)
+
+
+def _scripts(word: str) -> Iterator[Path]:
+    """What a word of a command may name, and the files beside a script that the script mentions."""
+    named = [word, word.partition("=")[2], f"{word.replace('.', '/')}.py", shutil.which(word) or ""]
+    waiting, seen = [Path(name) for name in named if os.path.isfile(name)], set()  # noqa: PTH113
+    while waiting:
+        if (path := waiting.pop()) not in seen:
+            seen.add(path)
+            yield path
+            if path.suffix and path.stat().st_size < _LONGEST_SCRIPT:
+                text, beside = path.read_bytes(), sorted(path.parent.glob(f"*{path.suffix}"))
+                waiting += [one for one in beside if one.stem.encode() in text and one.is_file()]
 
 
 def _package(name: str) -> str:

@@ -8,9 +8,13 @@ from runner.results.record import Record
 # What people look at first, in order.
 _HEADLINE = (
     *("n_required", "n_largest", "mean_at_largest", "p_value", "n_changed_edges"),
+    *("held_out_aupr", "held_out_likelihood", "atlas_aupr"),
     *("auroc", "aupr", "mcc", "fdr", "pagerank_mae", "n_edges", "overlap"),
 )
-MORE_IS_BETTER = ("aupr", "auroc", "mcc", "f1", "precision", "recall", "overlap", "mean_at_largest")
+MORE_IS_BETTER = (
+    *("aupr", "auroc", "mcc", "f1", "precision", "recall", "overlap", "mean_at_largest"),
+    *("aupr_directed", "right_way", "held_out_aupr", "held_out_likelihood"),
+)
 
 
 @dataclass(frozen=True)

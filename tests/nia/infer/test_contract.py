@@ -17,7 +17,11 @@ from runner.config import catalogue
 from runner.config.build import Builder
 from runner.config.compose import compose
 
-NIAS = list(catalogue.options()["nia"])
+NIAS = [
+    name
+    for name, description in catalogue.in_order(catalogue.options()["nia"])
+    if not description.startswith("Peer") and name != "lagged"  # which have tests of their own
+]
 every_nia = pytest.mark.parametrize("name", NIAS)
 
 
