@@ -23,12 +23,12 @@ from nia.study import Outcome, Study
 _EDGES_A_FEATURE = (0.125, 0.25, 0.5, 1, 2, 4)
 _OWN = "its own"
 _HOLDS = 0.6  # the share of edges to be confirmed; the other half misses many true ones too
-_WORTH_IT = 0.1  # the gain from doubling the samples
+_WORTH_IT = 0.15  # the gain from doubling the samples
 
 
 @dataclass(frozen=True)
 class Choose(Task):
-    """Fits half of the subjects, and a quarter, and scores both against the other half."""
+    """Fits half of the subjects, and scores their network against the other half."""
 
     repetitions: int = 10
     cutoff = "own"
@@ -44,21 +44,16 @@ class Choose(Task):
                 f"costs, and this one has {study.samples.n}. Keep the default NIA, and see "
                 f"{option('task', 'plan')} for the samples that it needs."
             )
-        replace(study, reference=None, holds_out=True).check(study.samples.n // 4)
+        replace(study, reference=None, holds_out=True).check(study.samples.n // 2)
 
     def run(self, study: Study) -> Result:
         study = replace(study, metrics=(pairwise,))
         judge, pool = Judge.of(study), study.samples
 
         def repeat(repetition: int) -> tuple[dict[str, float], pd.DataFrame]:
-            half, quarter = (
-                pool.draw(pool.n // part, stream(study.seed, "subset", repetition))
-                for part in (2, 4)
-            )
-            trial = judge.split(half)
+            trial = judge.split(pool.draw(pool.n // 2, stream(study.seed, "subset", repetition)))
             outcome = trial.run(repetition)
-            fewer = trial.study.run(pool.take(quarter), repetition).metrics.get("aupr", np.nan)
-            row = {"repetition": repetition, "aupr_from_a_quarter": fewer} | outcome.metrics
+            row = {"repetition": repetition} | outcome.metrics
             return row, _cutoffs(trial, outcome, repetition)
 
         rows, tried = zip(
@@ -72,6 +67,8 @@ class Choose(Task):
             )
         means = pd.concat(tried).groupby("rule", sort=False).mean().reset_index()
         metrics = repetitions.drop(columns=["repetition", "pool_share"]).mean().to_dict()
+        whole = judge.split(np.arange(pool.n), np.arange(pool.n)).held_out
+        metrics["n_edges_of_all"] = int(whole.labels.edge.sum())
         advice = _advice(metrics, means, pool.n)
         tables = {"repetitions": repetitions, "cutoffs": means, "advice": pd.DataFrame([advice])}
         return Result(metrics, tables, [study.method.describe(), METHOD], headline="cutoffs")
@@ -117,13 +114,11 @@ def _advice(metrics: dict[str, float], cutoffs: pd.DataFrame, n: int) -> dict[st
         f"Cut it with {rule}: the other half confirms {best['confirmed']:.0%} of those edges at "
         f"p ≤ {LEVEL}, and they hold {best['recall']:.0%} of the associations that it shows."
     )
-    before, after = metrics["aupr_from_a_quarter"], metrics["aupr"]
-    verdict = (
-        "would help" if after > (1 + _WORTH_IT) * before else "would add little that shows here"
-    )
+    before, after = metrics["n_held_out_edges"], metrics["n_edges_of_all"]
+    verdict = "would find more" if after > (1 + _WORTH_IT) * before else "would add little"
     samples = (
-        f"More samples {verdict}: from {n // 4:,} to {n // 2:,}, its AUPR goes from {before:.2f} "
-        f"to {after:.2f}."
+        f"More samples {verdict}: half of the {n:,} show {before:,.0f} direct associations, and "
+        f"all of them {after:,.0f}."
     )
     scores = {name: metrics[name] for name in ("aupr", "held_out_likelihood")}
     return scores | {"cutoff_advice": Message(cutoff).on_command_line, "sample_advice": samples}

@@ -19,7 +19,7 @@ from nia.core.arguments import built
 from nia.core.arrays import Floats, standardise, to_matrix
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.design import Term
-from nia.core.errors import NotApplicable, require
+from nia.core.errors import NotApplicable, listed, require
 from nia.core.labels import SMALLEST_GROUP
 from nia.core.messages import option
 from nia.core.notes import Note
@@ -45,6 +45,12 @@ _METHOD = Note(
     method="The within-subject network was inferred from what the previous sample did not predict, "
     "and the between-subject network from the subjects' means, less the correlation that variation "
     "within subjects gives such means. Changes since the baseline were tested by paired t-tests."
+)
+
+
+_LEVELS_OR_SLOW = Note(
+    "Without lags, a change that outlasts a subject's samples passes for its level, and may give "
+    "edges between subjects."
 )
 
 
@@ -125,7 +131,9 @@ class Dynamics(Task):
             table = courses.averaged(weights).table("module", modules["module"].to_numpy())
             table.insert(1, "label", table["module"].map(modules.set_index("module")["label"]))
             tables["module_courses"] = table
-        return Result({}, tables, [Note(f"Changes count from the time {courses.baseline}.")])
+        order = listed(features.sort_values("time")["visit"].unique(), 12)
+        text = f"The times run {order}. Changes count from {courses.baseline}."
+        return Result({}, tables, [Note(text)])
 
 
 def _as_series(data: Dataset) -> Dataset:
@@ -143,7 +151,9 @@ def _lacking(what: str, why: str) -> Result:
 def _within(split: Split) -> Result:
     if not split.fit and split.samples.n - split.subjects.max() < FEWEST_SAMPLES + 2:
         nodes = pd.DataFrame({"node": split.samples.names})
-        lacking = _lacking("network within subjects", "Too few of them have a second sample.")
+        lacking = _lacking(
+            "network within subjects", f"It takes {FEWEST_SAMPLES + 1} repeat samples."
+        )
         return replace(
             lacking, tables={"nodes": identified(nodes, identities_of(split.study.data))}
         )
@@ -166,8 +176,9 @@ def _between(split: Split) -> Result:
     except NotApplicable as reason:
         return _lacking("network between subjects", reason.message)
     edges = _explained(edge_table(split.between, outcome), split.study)
-    scores = {f"between_{k}": outcome.metrics[k] for k in ("aupr", "fdr") if k in outcome.metrics}
-    return Result({"n_between_edges": len(edges)} | scores, {"between_edges": edges})
+    scores = {"between_aupr": outcome.metrics["aupr"]} if "aupr" in outcome.metrics else {}
+    notes = [] if split.fit else [_LEVELS_OR_SLOW]
+    return Result({"n_between_edges": len(edges)} | scores, {"between_edges": edges}, notes)
 
 
 def _lagged(split: Split) -> Result:

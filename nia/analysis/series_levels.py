@@ -34,7 +34,7 @@ class Level(Study):
 
     leak: Floats = field(default_factory=lambda: np.zeros(0))  # correlations that are not its own
     noise: Floats = field(default_factory=lambda: np.zeros(0))  # each feature's share of variance
-    is_of_means: bool = False
+    doubt: Floats | None = None  # for means: by how much the leak may be larger
 
     def evidence_of(
         self, association: Association, samples: Samples, *purpose: str | int
@@ -43,8 +43,11 @@ class Level(Study):
         if found.p_value is not None and found.weight is not None:
             sign, free = np.sign(found.weight), samples.n - samples.lost_df - 2
             leak = (sign * self.leak).clip(0) + (sign * self._through_noise(found)).clip(0)
+            leak += 0 if self.doubt is None else self.doubt
             size = -special.ndtri(found.p_value / 2) - z_score(leak.clip(max=1), free)
-            if self.is_of_means:  # leaks add up in a partial correlation, but not in a plain one
+            if (
+                self.doubt is not None
+            ):  # leaks add up in a partial correlation, but not in a plain one
                 r = sign * to_pairs(cosine(samples.x - samples.x.mean(axis=0)))
                 size = np.minimum(size, z_score(r, free) - z_score(leak.clip(max=1), free))
             found = replace(found, p_value=np.maximum(found.p_value, two_sided(size.clip(0))))
@@ -106,7 +109,7 @@ class Split:
         leak = 2 * np.median(lags.noise) * to_pairs(cosine(self.moves) - cosine(lags.rest))
         free = round(self.fit.free * short.mean())
         data = self._table(self.study.data.take(lags.rows[short]), lags.rest[short], free)
-        return self._level(data, leak, lags.noise / column_squares(lags.rest).clip(0.1), False)
+        return self._level(data, leak, lags.noise / column_squares(lags.rest).clip(0.1))
 
     @cached_property
     def between(self) -> Study:
@@ -128,10 +131,17 @@ class Split:
         # Generously, as slow changes pass for levels, and so many subjects leave the share unsure.
         share = error / np.maximum(error + between, 1e-300) * (1.1 + np.sqrt(2 / len(means)))
         leak = to_pairs(cosine(moves) * (share + share[:, None]) / 2)
+        doubt = np.zeros(len(leak))
+        if self.fit:  # lags too weak to be sure of add up in a mean too
+            lags, kept = self.fit.lags, np.minimum(self.fit.lags.persistence.memory, 0.85)
+            gain = np.sqrt(share.clip(max=1) * kept / (1 - kept**2))
+            gain, weak = to_pairs(np.outer(gain, gain)), lags.weight * (lags.slopes.toarray() == 0)
+            leak += gain * to_pairs(weak + weak.T) / 2
+            doubt = gain * np.sqrt(2 / self.fit.free)
         first = self.study.data.take(np.unique(self.subjects, return_index=True)[1])
         free = len(means) - 1 - spent_between(self.samples.removed, self.subjects)
         return self._level(
-            self._table(replace(first, imputed=None), means, free), leak, share, True
+            self._table(replace(first, imputed=None), means, free), leak, share, doubt
         )
 
     def _table(self, data: Dataset, x: Floats, free: int) -> Dataset:
@@ -140,7 +150,9 @@ class Split:
         data = replace(data, subject=None, quality=None, subtracted=None, design=design)
         return replace(data, values=values, scale="standardised")
 
-    def _level(self, data: Dataset, leak: Floats, noise: Floats, is_of_means: bool) -> Level:
+    def _level(
+        self, data: Dataset, leak: Floats, noise: Floats, doubt: Floats | None = None
+    ) -> Level:
         given = {one.name: getattr(self.study, one.name) for one in fields(Study)}
         given["data"] = data
-        return Level(**given, leak=leak, noise=noise, is_of_means=is_of_means)
+        return Level(**given, leak=leak, noise=noise, doubt=doubt)

@@ -23,7 +23,10 @@ _MINUTES = {
     r"y|yrs?|years?": 525_960,
 }
 _NUMBER = r"(?:(?<![^\W_])[-−])?\d+(?:[.,]\d+)?"
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?"
+_CLOCK = r"(?i)(\d{1,3})(?:[:h](\d\d)(?::(\d\d))?|(?= ?[ap]m))(?: ?([ap])m)?"
+_COMPACT_DATE = r"(?:19|20)\d\d[01]\d[0-3]\d"
+_COUNTED_DATE = 20_000
+_MOST = 0.9  # of the rows
 _EARLY = {"screening": -2, "run in": -1, "fasting": 0, "fasted": 0, "basal": 0, "bl": 0, "start": 0}
 _LATE = {"during": 1, "mid": 1, "post": 2, "after": 2, "end": 2, "recovery": 3, "follow ?up": 4}
 
@@ -35,31 +38,54 @@ def times_of(cells: pd.Series) -> tuple[pd.Series, Kind]:
     text = group_labels(cells)
     labels = pd.Series(text.dropna().unique(), dtype="str")
     require(len(labels) > 1, f"'{cells.name}' holds fewer than two times. Choose another column.")
-    kind: Kind = "numbers"
-    if (numbers := pd.to_numeric(labels.str.replace(",", "."), errors="coerce")).notna().all():
-        times = numbers
-    elif labels.str.fullmatch(DATE).all():
-        times, kind = _days(labels, str(cells.name)), "dates"
-    elif labels.str.fullmatch(_CLOCK).all():
-        times = pd.to_timedelta(labels.where(labels.str.count(":") > 1, labels + ":00"))
-        times /= pd.Timedelta(hours=1)
+    numbers, rows = (
+        pd.to_numeric(labels.str.replace(",", "."), errors="coerce"),
+        text.value_counts(),
+    )
+
+    def are_most(are: pd.Series) -> bool:
+        """The others, such as n.d., are then no time."""
+        return bool(rows[labels[are]].sum() >= _MOST * rows.sum() and not stages[~are].count())
+
+    stages, name = labels.str.casefold().map(_stage).astype(float), str(cells.name)
+    kind: Kind = "dates"
+    if are_most(is_date := labels.str.fullmatch(f"{DATE}|{_COMPACT_DATE}")):
+        times = _days(labels[is_date], name)
+    elif are_most(numbers.notna()):
+        # Spreadsheets and computers count dates from long ago.
+        kind = "dates" if numbers.min() > _COUNTED_DATE else "numbers"
+        times = numbers - numbers.min() if kind == "dates" else numbers
+    elif are_most(is_clock := labels.str.fullmatch(_CLOCK)):
+        times, kind = _hours(labels[is_clock]), "numbers"
     else:
-        times, kind = _of_visits(labels, str(cells.name)), "visits"
-    require(np.isfinite(times).all(), f"'{cells.name}' holds an infinite time. Correct it.")
-    return text.map(times.set_axis(labels)).astype(float), kind
+        times, kind = _of_visits(labels, name), "visits"
+    require(not np.isinf(times).any(), f"'{name}' holds an infinite time. Correct it.")
+    return text.map(times.reindex(labels.index).set_axis(labels)).astype(float), kind
 
 
 def in_order_of(cells: pd.Series, visits: Sequence[object]) -> pd.Series:
-    """The labels as ordered categories. Letter case does not matter."""
+    """The labels as ordered categories. Letter case does not matter, and a few may be left out."""
     names = pd.Series(list(map(label_text, visits)))
     found = categories(group_labels(cells)).map(dict(zip(categories(names), names, strict=True)))
-    strangers = cells[found.isna() & group_labels(cells).notna()].unique()
     require(
-        not len(strangers) and names.is_unique,
+        found.count() >= _MOST * cells.count() and names.is_unique,
         f"{option('task.visits')} must list each label of '{cells.name}' once. It lacks: "
-        f"{listed(strangers)}.",
+        f"{listed(cells[found.isna()].dropna().unique())}.",
     )
     return found.astype(pd.CategoricalDtype(names, ordered=True))
+
+
+def _hours(labels: pd.Series) -> pd.Series:
+    """A series that runs through midnight starts after its longest pause."""
+    parts = labels.str.extract(_CLOCK).fillna({1: "0", 2: "0"})
+    hours = parts[0].astype(float)
+    hours = hours.where(parts[3].isna(), hours % 12 + 12 * parts[3].str.casefold().eq("p"))
+    hours += parts[1].astype(float) / 60 + parts[2].astype(float) / 3600
+    ordered = np.unique(hours)
+    pauses, overnight = np.diff(ordered, prepend=ordered[0]), ordered[0] + 24 - ordered[-1]
+    if 0 < overnight <= 2 * np.median(pauses[1:]) and pauses.max() > 2 * overnight:
+        return hours.where(hours >= ordered[pauses.argmax()], hours + 24)
+    return hours
 
 
 def _days(labels: pd.Series, column: str) -> pd.Series:
@@ -81,6 +107,8 @@ def _days(labels: pd.Series, column: str) -> pd.Series:
 
 def _of_visits(labels: pd.Series, column: str) -> pd.Series:
     folded = labels.str.casefold()
+    if folded.str.contains(r"[^\W\d]\d").any():  # beside T15, the hyphen of T-30 is a minus
+        folded = folded.str.replace(r"(?<=[^\W\d])-(?=\d)", " -", regex=True)
     is_counted = folded.str.count(_NUMBER) == 1
     times = pd.to_numeric(
         folded.str.extract(f"({_NUMBER})")[0].str.replace(",", ".").str.replace("−", "-")
@@ -96,11 +124,12 @@ def _of_visits(labels: pd.Series, column: str) -> pd.Series:
     times = times.fillna((stages * step + last).where(stages > 0, stages * step + start))
     if is_clear and times.notna().all() and words[~is_counted].nunique() == stages.nunique():
         return times
-    if (graded := in_order(list(labels))) is not None:
+    if not is_counted.any() and (graded := in_order(list(labels))) is not None:
         return labels.map(graded.index).astype(float)
     raise InputError(
-        f"The order of the times in '{column}' is not clear: {listed(labels)}. Give numbers, or "
-        f"list the labels from the earliest in {option('task.visits', ['first', 'second'])}."
+        f"The order of the times in '{column}' is not clear: {listed(sorted(labels), 20)}. Give "
+        "numbers, or list the labels from the earliest in "
+        f"{option('task.visits', ['first', 'second'])}."
     )
 
 

@@ -132,8 +132,9 @@ def _visits(data: Dataset, timeline: Timeline) -> tuple[Floats, np.ndarray]:
         places = (pd.Series(times).rank(method="min").to_numpy() - 1) * count // len(times)
         times = pd.Series(times).groupby(places).transform("mean").to_numpy()
         times = np.array([float(f"{time:.3g}") for time in times])
-    elif times_of(labels)[1] != "dates":
-        return times, group_labels(labels).groupby(times).transform("first").to_numpy()
+    elif (read := times_of(labels))[1] != "dates":
+        exact = group_labels(labels).where(read[0] == times)  # others only came near a visit
+        return times, exact.groupby(times).transform("first").fillna("no time").to_numpy()
     return times, np.array([label_text(float(time)) for time in times], dtype=object)
 
 

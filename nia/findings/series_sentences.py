@@ -15,17 +15,19 @@ def series_findings(
 ) -> Iterator[str]:
     if "lagged_edges" in tables:
         yield _of_lags(tables["lagged_edges"])
-        if count := len(tables["doubtful_lags"]):
+        if count := len(doubtful := tables["doubtful_lags"]):
             yield (
                 f"Measurement noise or a path through a third feature could give "
-                f"{counted(count, 'further lag')}, which doubtful_lags.csv lists."
+                f"{counted(count, 'further lag')}, such as "
+                f"{listed((doubtful['source'] + ' to ' + doubtful['target']).head(MOST_NAMED))}. "
+                "doubtful_lags.csv lists them."
             )
     for name, where in [("edges", "Within a subject"), ("between_edges", "Between subjects")]:
         if (edges := tables.get(name)) is not None:
             best = listed((edges["source"] + " with " + edges["target"]).head(MOST_NAMED))
             linked = f"{counted(len(edges), 'pair')} {'is' if len(edges) == 1 else 'are'} linked"
             yield f"{where}, " + (
-                f"{linked}, most strongly {best}." if len(edges) else "no pair is."
+                f"{linked}, most strongly {best}." if len(edges) else "no pair is linked."
             )
     for pair in tables.get("opposed_pairs", pd.DataFrame()).head(1).itertuples():
         yield (
@@ -79,10 +81,10 @@ def _of_courses(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
         differing = features[features["difference_q"] <= LEVEL].sort_values("difference_p")
         first, names = features["group"].iloc[0], differing["node"].unique()
         yield (
-            f"The course differs from that of {first} in {counted(len(names), 'feature')}, most "
+            f"The course differs from that of '{first}' in {counted(len(names), 'feature')}, most "
             f"clearly {listed(names[:MOST_NAMED])}."
             if len(names)
-            else f"No feature's course clearly differs from that in {first}."
+            else f"No feature's course clearly differs from that of '{first}'."
         )
 
 
@@ -94,4 +96,4 @@ def _largest(rows: pd.DataFrame) -> list[Any]:
 
 def _move(row: Any) -> str:
     where = f" in {row.group}" if hasattr(row, "group") else ""
-    return f"{row.change:+.2g} on the log scale at time {row.visit}{where}"
+    return f"{row.change:+.2g} in log2 (or the table's own logs) at time {row.visit}{where}"

@@ -18,6 +18,7 @@ from nia.stats.adjusting import allow_for, unexplained
 from nia.stats.levels import log_levels
 from nia.stats.normal_scores import evened, normal_scores
 from nia.stats.pools import PoolNoise
+from nia.stats.responses import without_responses
 from nia.stats.subjects import decorrelated, without_within
 from nia.stats.timeline import Timeline
 
@@ -80,13 +81,19 @@ class Samples:
         names, adjustment = sorted(data.names), allow_for(data, sparing)
         # A shuffled table is labelled as simulated, but its features are as real as before.
         modelled = data.simulated and (data.network is None or len(data.network.edges) > 0)
-        x = adjustment.applied(data.by_name(data.values).astype(np.float64, copy=False))
+        levels, timeline = (
+            data.by_name(data.values).astype(np.float64, copy=False),
+            Timeline.of(data.design),
+        )
+        x = adjustment.applied(levels)
+        x = without_responses(levels, x, timeline) if timeline and sparing is None else x
+        del levels
         return cls(
             x,
             tuple(names),
             data.scale,
             adjustment.subjects,
-            Timeline.of(data.design),
+            timeline,
             adjustment.lost_df,
             imputed=None if data.imputed is None else data.by_name(data.imputed),
             normalised=tuple(one for one in data.normalised if len(one) > 3),  # fewer only borrowed

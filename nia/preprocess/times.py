@@ -79,22 +79,33 @@ def with_subjects(data: Dataset) -> Dataset:
 
 def _with_stated(data: Dataset, name: str) -> Dataset:
     data = with_subjects(data)
+    once = [] if data.design.subject else headed(data, SUBJECT, data.design.names("ignored"))
+    require(
+        not once, f"Each subject in '{''.join(once[:1])}' gave one sample, so {_no_series(name)}"
+    )
     lacking = times_of(data.samples[name])[0].isna().to_numpy()
-    data = without_samples(data, lacking, f"that lack '{name}'", "Fill in their times.")
+    data = without_samples(data, lacking, f"that have no time in '{name}'", "Fill in their times.")
     groups = data.design.names("compared") or _fixed_groups(data)
     term = _term(data, data.samples[name], "option", groups)
     subject = data.design.subject
     require(
         _distinct(data, term) >= _DISTINCT,
         f"Many samples of one subject in '{subject.name}' share a time in '{name}'. If they are "
-        f"runs of one sample, set {option('preprocess.replicates', 'COLUMN')}. If they are of "
-        f"several treatments or periods, set {option('task.group', 'COLUMN')}."
+        "runs of one sample, add a column that names each sample, and set "
+        f"{option('preprocess.replicates', 'COLUMN')}. If they are of several treatments or "
+        f"periods, set {option('task.group', 'COLUMN')}."
         if subject
         else f"Many samples share a time in '{name}', and no column tells their subjects apart. "
-        f"Set {option('dataset.subject', 'COLUMN')}. If each subject gave one sample, there is no "
-        f"series: use {option('task.traits', [name])} with {option('task', 'infer')}.",
+        f"Set {option('dataset.subject', 'COLUMN')}. If each subject gave one sample, "
+        f"{_no_series(name)}",
     )
     return data.declaring(term).noting(Note(method=_METHOD))
+
+
+def _no_series(name: str) -> str:
+    return (
+        f"there is no series: use {option('task.traits', [name])} with {option('task', 'infer')}."
+    )
 
 
 def _term(data: Dataset, labels: pd.Series, origin: Origin, groups: Sequence[str]) -> Term:
@@ -110,12 +121,12 @@ def _term(data: Dataset, labels: pd.Series, origin: Origin, groups: Sequence[str
     def in_arms(names: Sequence[str]) -> Term:
         arms = data.samples[list(names)].apply(categories).fillna("").assign(all=0)
         codes = arms.groupby(list(arms)).ngroup().to_numpy()
-        own = times
-        if kind == "dates" and not Timeline(times.to_numpy(), codes, subjects).is_scheduled:
-            own = times - times.groupby([subjects, codes]).transform("min")
-        return Term(
-            str(labels.name), "time", origin, labels, own.to_frame("time").assign(arm=codes)
-        )
+        line = Timeline(times.to_numpy(), codes, subjects).on_schedule()
+        if kind == "dates" and not line.is_scheduled:  # each starts on a day of its own
+            since = times - times.groupby([subjects, codes]).transform("min")
+            line = Timeline(since.to_numpy(), codes, subjects).on_schedule()
+        numbers = pd.DataFrame({"time": line.times, "arm": codes}, labels.index)
+        return Term(str(labels.name), "time", origin, labels, numbers)
 
     term = in_arms(groups)
     if data.design.subject and _distinct(data, term) < _DISTINCT:
@@ -153,6 +164,8 @@ def _is_series(data: Dataset, term: Term) -> bool:
         return False
     if data.design.subject:
         return bool(term.numbers["time"].groupby(_subjects(data)).nunique().mean() > 1.2)
+    if headed(data, SUBJECT):  # who gave one sample each
+        return False
     x = some_features(data).values.rank().to_numpy()[np.argsort(term.numbers["time"])]
     least = max(_ALIKE, 2 / np.sqrt(len(x)))
     return bool(len(x) >= _FEWEST_ALONE and np.median(paired_correlations(x[1:], x[:-1])) > least)

@@ -26,8 +26,10 @@ from nia.stats.subjects import means_of
 from nia.stats.timeline import Timeline
 
 _FAR = 3.5  # standard deviations, to which a value is drawn in
+_TRUSTED = 100  # cells, from which a series' own spread counts for half
+_RIDGE = 0.01  # as of a little noise, or near copies would be told apart by rounding
 _REACH = 12  # steps over which a change is followed
-_ROUNDS, _SETTLED = 15, 0.003
+_ROUNDS = 3  # with more, slopes near 1 run away in short series
 _MOST_NOISE = 0.85  # of the variance, in any combination of a target's sources
 
 
@@ -45,16 +47,16 @@ class Lags:
     @classmethod
     def of(cls, x: Floats, timeline: Timeline, free: int) -> Self:
         """`x` has no shared course, and NaN where unknown. The steps have `free` degrees."""
-        x = deviations(x, timeline.series)
+        x = deviations(_alike(deviations(x, timeline.series), timeline.series), timeline.series)
         own = Persistence.of(x, timeline)
-        steps = _Steps(np.nan_to_num(x), timeline, free, own.memory)
+        steps = _Steps(np.nan_to_num(x), timeline, free)
         chosen = np.eye(x.shape[1], dtype=bool)
         for _ in range(2):  # the means mislead less as more sources are known
             chosen = steps.sources(*steps.fitted(chosen)[1:])
         noise = 1 - (1 - np.isnan(x).mean(axis=0)) * (1 - own.most_noise)  # a gap is noise too
         tests = _Tests(steps, chosen, noise)
-        z, plain, weight = tests.of_all()
-        spread = bulk_spread(bulk(plain[plain != 0], len(z)))
+        z, plain, raw, weight = tests.of_all()
+        spread = bulk_spread(bulk(raw[raw != 0], len(z)))
         # A source that was chosen by chance flatters the others, so they must hold without it.
         sure = discoveries(two_sided(plain / spread).ravel(), LEVEL).reshape(z.shape)
         tests = _Tests(steps, chosen & (sure | np.eye(len(z), dtype=bool)), noise)
@@ -74,6 +76,13 @@ def deviations(x: Floats, series: Ints) -> Floats:
     return x
 
 
+def _alike(x: Floats, series: Ints) -> Floats:
+    """With each series' spread over all features brought towards 1, lest a restless few decide."""
+    cells = np.bincount(series, np.isfinite(x).sum(axis=1))
+    squares = np.bincount(series, np.nansum(x * x, axis=1))
+    return np.asarray(x / np.sqrt((squares + _TRUSTED) / (cells + _TRUSTED))[series, None])
+
+
 def spread_out(news: Floats, slopes: sparse.csr_array, shares: Floats) -> Floats:
     """Σ_k shares[k] x news A^k: what each step's news does to the rows from then on."""
     total = np.zeros_like(news)
@@ -85,15 +94,15 @@ def spread_out(news: Floats, slopes: sparse.csr_array, shares: Floats) -> Floats
 class _Steps:
     """The rows before and after each step, without their series' means."""
 
-    def __init__(self, x: Floats, timeline: Timeline, free: int, memory: Floats) -> None:
+    def __init__(self, x: Floats, timeline: Timeline, free: int) -> None:
         before, self.after = timeline.steps()
         series = np.unique(timeline.series[before], return_inverse=True)[1]
         past, later = (rows - means_of(rows, series)[series] for rows in (x[before], x[self.after]))
         spread = np.sqrt((column_squares(past) + column_squares(later)) / 2)
         scale = 1 / np.where(spread > 0, spread, np.inf)
-        self.past, self.next, self.free, self.memory = past * scale, later * scale, free, memory
+        self.past, self.next, self.free = past * scale, later * scale, free
         self.scale = scale * np.sqrt(free)  # from a deviation in `x` to a column's length here
-        self.gram = self.past.T @ self.past + 1e-6 * np.eye(x.shape[1])
+        self.gram = self.past.T @ self.past + _RIDGE * np.eye(x.shape[1])
         self.cross = self.past.T @ self.next
         # A missed visit takes two steps with it.
         places = np.cumsum(np.append(0, np.where(before[1:] == self.after[:-1], 1, 3)))
@@ -115,22 +124,17 @@ class _Steps:
         sources, targets = np.nonzero(chosen)
         sets = [(given, own[:, None]) for own, given in _by_size(chosen)]
         inverses = [np.linalg.inv(self.gram[at[:, :, None], at[:, None]]) for at, _ in sets]
-        solved, (lost, before) = np.zeros(chosen.shape), np.zeros((2, len(sources)))
+        solved, lost = np.zeros(chosen.shape), np.zeros(len(sources))
         for _ in range(_ROUNDS):
             solved[chosen] = self.cross[chosen] + lost
             for at, inverse in zip(sets, inverses, strict=True):
                 solved[at] = (inverse @ solved[at][..., None])[..., 0]
-            # In short series the turns can run away, so no feature may outlast its memory, or grow.
-            np.fill_diagonal(solved, solved.diagonal().clip(-1, self.memory + 0.15))
-            now = solved[chosen].clip(-1, 1)
-            slopes = sparse.csr_array((now, (sources, targets)), chosen.shape)
+            slopes = sparse.csr_array((solved[chosen], (sources, targets)), chosen.shape)
             rest = self.next - self.past @ slopes
             mixed = spread_out(rest, slopes, self.shares)
             most = 2 * self.shares.sum() * np.sqrt(column_squares(rest).max())
             mixed /= np.maximum(np.sqrt(column_squares(mixed)) / max(most, 1e-300), 1)
-            if np.abs(now - before).max() < _SETTLED:
-                break
-            before, lost = now, np.einsum("ij,ij->j", mixed[:, sources], rest[:, targets])
+            lost = np.einsum("ij,ij->j", mixed[:, sources], rest[:, targets])
         return slopes, rest, mixed
 
     def sources(self, rest: Floats, mixed: Floats) -> Bools:
@@ -171,9 +175,9 @@ class _Tests:
         self.onward = (others @ others).toarray()
 
     def of_all(self) -> Floats:
-        """The three matrices of `of`."""
+        """The matrices of `of`."""
         p = len(self.chosen)
-        found = np.zeros((3, p, p))
+        found = np.zeros((4, p, p))
 
         def block(own: Ints, sets: Ints, some: slice) -> None:
             targets, given = own[some], sets[some]
@@ -188,8 +192,10 @@ class _Tests:
         found[:, np.arange(p), np.arange(p)] = 0
         return found
 
-    def of(self, targets: Ints, given: Ints, sources: Ints) -> tuple[Floats, Floats, Floats]:
+    def of(self, targets: Ints, given: Ints, sources: Ints) -> list[Floats]:
         """Each target's `sources`, one at a time beside those `given`, of which it is the first.
+
+        Returns z; z without the allowances for noise and paths; z with none; and the weight.
 
         Noise D in what is given adds γ' D β to a source's product with the target, where γ and β
         are their slopes on it. Noise that source and target share takes from the product instead.
@@ -218,11 +224,14 @@ class _Tests:
         error = np.sqrt(varying * self.left[targets, None] * self.widening[pairs])
         # In short series the allowance for the means is itself unsure, so it may not make a lag.
         bare = self.bare[pairs] - (gamma * self.bare[given, targets[:, None], None]).sum(axis=1)
-        size = np.minimum(np.abs(product) - doubt, sign * bare * np.sqrt(varying / own))
-        sizes = sign * size.clip(0), product
+        both_ways = np.minimum(np.abs(product), sign * bare * np.sqrt(varying / own)).clip(0)
+        sizes = (
+            sign * np.minimum(np.abs(product) - doubt, both_ways).clip(0),
+            sign * both_ways,
+            product,
+        )
         free = self.free - given.shape[1] - 1
-        z, plain = (z_score(size / np.hypot(size, error), free) for size in sizes)
-        return z, plain, product / own
+        return [*(z_score(size / np.hypot(size, error), free) for size in sizes), product / own]
 
 
 def _by_size(chosen: Bools) -> list[tuple[Ints, Ints]]:

@@ -1,6 +1,6 @@
 """When each row was taken, and which rows follow one another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,6 +12,7 @@ from nia.core.design import Design
 from nia.core.labels import units
 
 _MOST_KNOTS = 200
+_NEAR = 0.25  # of the waits around them, within which two times are one visit
 _MISSED = 1.5  # usual intervals, beyond which a visit lies between two rows
 
 
@@ -58,8 +59,28 @@ class Timeline:
     @cached_property
     def is_scheduled(self) -> bool:
         """Whether the series share their times, as the visits of a protocol are shared."""
-        sharing = pd.Series(self.series).groupby([self.arms, self.times]).transform("size")
-        return bool((sharing > 1).mean() > 0.8 and len(np.unique(self.times)) <= _MOST_KNOTS)
+        series = pd.Series(self.series)
+        sharing = series.groupby([self.arms, self.times]).transform("size")
+        is_usual = (sharing / series.groupby(self.arms).transform("nunique")).median() >= 0.4
+        is_shared = (sharing > 1).mean() > 0.8
+        return bool(is_usual and is_shared and len(np.unique(self.times)) <= _MOST_KNOTS)
+
+    def on_schedule(self) -> Self:
+        """With times that miss a visit by a little, as 29 and 31 miss 30, set to its median."""
+        waits, room = (
+            np.append(np.where(self.waits > 0, self.waits, np.inf), np.inf),
+            0.0 * self.times,
+        )
+        room[self.order] = np.minimum(waits[:-1], waits[1:])
+        times, place = np.unique(self.times, return_inverse=True)
+        near = pd.Series(np.where(room < np.inf, room, self.interval)).groupby(place).median()
+        is_apart = np.diff(times) > _NEAR * np.minimum(near[:-1].to_numpy(), near[1:].to_numpy())
+        visit = np.append(0, np.cumsum(is_apart))[place]
+        if pd.Series(visit * len(self.times) + self.series).duplicated().mean() > 0.02:
+            return self
+        medians = pd.Series(self.times).groupby(visit).transform("quantile", 0.5, "lower")
+        snapped = replace(self, times=medians.to_numpy())
+        return snapped if snapped.is_scheduled else self
 
     def steps(self) -> tuple[Ints, Ints]:
         """The rows before and after each step, by series. No step spans a missed visit.

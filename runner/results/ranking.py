@@ -31,7 +31,9 @@ def objectives(config: dict[str, object]) -> list[str]:
 def main_metrics(record: Record) -> list[str]:
     """The columns of a table that compares a sweep's jobs, or shows one run."""
     measured = dict.fromkeys(name for job in record.jobs or [record] for name in job.metrics)
-    wanted = dict.fromkeys([*objectives(record.config), *_HEADLINE])
+    is_directed = any(job.metrics.get("right_way", 0.5) != 0.5 for job in record.jobs)
+    directed = ["aupr_directed", "right_way"] if is_directed else []
+    wanted = dict.fromkeys([*objectives(record.config), *directed, *_HEADLINE])
     shown = ([name for name in wanted if name in measured] or list(measured))[:6]
     return shown + [name for name in ["inference_seconds"] if name in measured.keys() - {*shown}]
 

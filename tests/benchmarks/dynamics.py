@@ -31,6 +31,13 @@ DESIGNS = {
     "150 subjects, 4 times": {"subjects": 150, "times": 4},
     "uneven intervals, 60 subjects": {"uneven": True, "subjects": 60},
     "long memory, noise": {"memory": (0.6, 0.85), "lag": 0.2, "noise": 0.5, "subjects": 60},
+    "long memory, 100 subjects, 8 times": {
+        "memory": (0.7, 0.85),
+        "lag": 0.3,
+        "subjects": 100,
+        "times": 8,
+    },
+    "responses that vary by 40%": {"course": 4, "gains": 0.4},
     "heavy tails": {"tails": 4},
     "more features than steps": {"subjects": 10, "times": 12, "p": 200},
     "subjects alike, 100 of them": {"levels": 0, "subjects": 100, "times": 6},

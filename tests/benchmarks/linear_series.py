@@ -27,7 +27,7 @@ class Series:
 
 def linear_series(
     seed, subjects=20, times=15, p=40, lag=0.35, memory=(0.2, 0.6), noise=0.0, missed=0.0,
-    gaps=0.0, course=0.0, levels=1.0, tails=0, uneven=False, lags=0.75,
+    gaps=0.0, course=0.0, levels=1.0, tails=0, uneven=False, lags=0.75, gains=0.0,
 ):  # fmt: skip
     """`noise` is a standard deviation, against 1 for each step's news. Intensities are raw."""
     rng = np.random.default_rng(seed)
@@ -53,7 +53,9 @@ def linear_series(
         (times, subjects, p)
     )
     x += levels * rng.standard_normal((subjects, p)) @ np.linalg.cholesky(between).T
-    x += course * np.sin(np.arange(times) / 2)[:, None, None] * rng.standard_normal(p)
+    shared = course * np.sin(np.arange(times)[:, None, None] / 2 + np.arange(p) * bool(gains))
+    shared = shared * rng.standard_normal(p)
+    x += shared * (1 + gains * np.random.default_rng(seed).standard_normal((subjects, 1)))
     names = [f"f{j:03}" for j in range(p)]
     table = pd.DataFrame(np.exp(8 + 0.25 * x.reshape(-1, p)), columns=names)
     table = table.mask(rng.random(table.shape) < gaps)

@@ -46,6 +46,11 @@ def timeline(times, subjects):
         (["Week 12", "Baseline", "week 4", "Follow-up"], [12, 0, 4, 44]),
         (["Day-1", "Day-7", "screening"], [1, 7, -12]),
         (["post", "pre"], [2, 0]),
+        (["T-30", "T15", "T0"], [-30, 15, 0]),
+        (["23:00", "00:00", "22:00", "01:00"], [23, 24, 22, 25]),
+        (["9 AM", "1:30 pm", "0h30"], [9, 13.5, 0.5]),
+        ([20240301, 20240228], [2, 0]),
+        ([45000, 45007], [0, 7]),
         (["09:30", "8:00"], [9.5, 8]),
         (["2024-03-01", "2024-02-28"], [2, 0]),
         (["13/03/2024", "01/03/2024"], [12, 0]),
@@ -65,6 +70,23 @@ def test_times_are_read_as_people_write_them(labels, expected):
 def test_unclear_times_are_refused(labels, remedy):
     with pytest.raises(nia.InputError, match=remedy):
         times_of(pd.Series(labels, name="when"))
+
+
+def test_a_stray_word_among_times_is_no_time():
+    assert times_of(pd.Series([*"12" * 10, "n.d."]))[0].isna().tolist() == [False] * 20 + [True]
+
+
+def test_times_near_a_visit_are_that_visit(made, result):
+    jitter = np.random.default_rng(0).integers(-3, 4, len(made.table))
+    again = dynamics(made.table.assign(time=30 * made.table["time"] + jitter)).tables
+    assert again["feature_courses"]["time"].nunique() == 12
+    assert ends(again["lagged_edges"]) == ends(result.tables["lagged_edges"])
+
+
+def test_subjects_who_gave_one_sample_are_no_series(made):
+    numbers = np.arange(len(made.table))
+    with pytest.raises(nia.InputError, match="gave one sample"):
+        dynamics(made.table.assign(subject=numbers, time=numbers))
 
 
 def test_listed_visits_settle_the_order():
@@ -261,6 +283,7 @@ def test_arrows_run_from_substrate_to_product(chain):
         {},
         {"noise": 0.8, "subjects": 150},  # fails without the allowance for noise
         {"subjects": 200, "times": 4},  # for the means
+        {"course": 4, "gains": 0.4},  # for each subject's own response
         {"uneven": True, "subjects": 80},  # for paths through a third feature
         {"missed": 0.15, "gaps": 0.05, "course": 2, "levels": 3, "subjects": 80, "times": 8},
     ],

@@ -64,7 +64,7 @@ def test_choose_answers_in_the_terminal(nia):
     options = "dataset=graph", "dataset.n_features=25", "simulator.n_samples=160"
     printed = nia("experiment=choose", *options, "nia=direct,mi", "task.repetitions=3")
     assert "direct finds the held-out associations best" in printed
-    assert "Cut it with cutoff=fdr" in printed and "More samples would help" in printed
+    assert "Cut it with cutoff=fdr" in printed and "More samples would find more" in printed
 
 
 def test_a_leaderboard_ranks_nias_over_cohorts_without_references(nia):
