@@ -10,7 +10,7 @@ PAGE = Path(__file__).parent / "reference/api.md"
 NAMES = [
     *("read", "infer_network", "compare_groups", "benchmark", "plan_study", "check_robustness"),
     *("check_validity", "analyse_pathways", "replicate_network", "score_cohorts"),
-    *("clean_run", "build_atlas"),
+    *("infer_dynamics", "clean_run", "build_atlas"),
     *("Result", "Dataset", "Network", "InputError"),
 ]
 SETUP = """\

@@ -58,12 +58,17 @@ class Benchmark(Scheduled):
 
     def check(self, study: Study) -> None:
         study = self.scheduled(study)
-        pool, name = study.samples.n, "subjects" if self.subjects else "n_samples"
-        more = "n_subjects" if study.data.design.time else "n_samples"
-        grow = f", or simulate more with {option(f'simulator.{more}')}"
+        pool, asked = study.samples.n, option("task.n_samples", self.n_samples)
+        asked = option("task.subjects", self.subjects) if self.subjects else asked
+        more = (
+            option("simulator.n_subjects")
+            if study.data.design.time
+            else option("simulator.n_samples")
+        )
+        grow = f", or simulate more with {more}"
         require(
             self._size(study) <= pool,
-            f"{option(f'task.{name}', self.subjects or self.n_samples)} is more than the pool of "
+            f"{asked} is more than the pool of "
             f"{pool} samples. Ask for {pool} or fewer{grow if study.data.simulated else ''}.",
         )
         if study.holds_out:

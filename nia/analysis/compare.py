@@ -157,7 +157,8 @@ class Compare(Task):
     ) -> tuple[Rewiring, Result]:
         costly = slow or groups.samples.p > _MANY_FEATURES
         count = self.permutations or (_SLOW_PERMUTATIONS if costly else _PERMUTATIONS)
-        test = rewiring(groups, study.method, count, study.seed, modules)
+        may_stop = costly and not self.permutations
+        test = rewiring(groups, study.method, count, study.seed, modules, may_stop)
         changed = int((test.q <= LEVEL).sum())
         batch = study.data.design.batch
         block = self.within or (batch and batch.name)
@@ -167,9 +168,12 @@ class Compare(Task):
             Note(
                 f"The test of the networks as a whole gives p = {test.p_value:.3g}; pairs changed "
                 f"at q ≤ {LEVEL}: {changed}.",
-                method=f"With the groups' means, scales and noise made alike, labels were permuted "
-                f"{count} times{design}. The global test combined the sum and the maximum of the "
-                "pairs' studentised differences, and q-values came from their pooled null.",
+                method=(
+                    "With the groups' means, scales and noise made alike, labels were permuted "
+                    f"{test.permutations} times{design}. The global test combined the sum and the "
+                    "maximum of the pairs' studentised differences, and q-values came from their "
+                    "pooled null."
+                ),
             )
         ]
         notes += (nested := self._confounded(study, groups))
@@ -192,7 +196,11 @@ class Compare(Task):
                 f"{option('task.permutations', _SLOW_PERMUTATIONS)}."
             )
             notes.append(Note(text, warning=True))
-        metrics = {"p_value": test.p_value, "n_changed_edges": changed, "permutations": count}
+        metrics = {
+            "p_value": test.p_value,
+            "n_changed_edges": changed,
+            "permutations": test.permutations,
+        }
         change = test.values[1] - test.values[0]
         difference = Association(groups.samples.names, np.abs(change), change)
         tables = {"edge_changes": edge_changes(groups, test)}
@@ -304,7 +312,8 @@ def compare_groups(
     within
         A column of pairs or batches, inside which labels are permuted.
     permutations
-        By default 1,000, or 200 for a NIA with a draft or for over 500 features.
+        By default 1,000. With a NIA that has a draft, or over 500 features, up to 200: they stop
+        once the answer is settled.
     bootstraps
         Resamples for the differentiation of Archinuk et al., such as 100. By default none.
     draft

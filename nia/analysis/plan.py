@@ -167,8 +167,10 @@ class Plan(Scheduled):
 
 
 def _more(study: Study) -> str:
-    size = "simulator.n_subjects" if study.data.design.time else "simulator.n_samples"
-    return f"raise {option(size)}" if study.data.simulated else "use a larger pilot"
+    size = (
+        option("simulator.n_subjects") if study.data.design.time else option("simulator.n_samples")
+    )
+    return f"raise {size}" if study.data.simulated else "use a larger pilot"
 
 
 def plan_study(

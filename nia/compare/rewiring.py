@@ -29,6 +29,7 @@ Summary = TypeVar("Summary")
 _TIED = 1 - 1e-9  # a relabelling that only renames the groups must tie, whatever the rounding
 _MODERATION = 2.0  # the weight of a typical pair's null spread, against 1 for a pair's own
 _ROUNDING = 1e-18  # a smaller spread is no spread
+_FEWEST, _AS_GOOD, _CLEAR = 24, 10, 100  # permutations; the first lets a q-value reach 0.04
 _BATCH_VALUES = 2**16  # small networks are permuted in batches, to spread Python's overhead
 
 
@@ -43,6 +44,7 @@ class Rewiring:
     q: Floats
     features: SetTest
     modules: SetTest
+    permutations: int
 
 
 @kernel
@@ -79,12 +81,14 @@ def rewiring(
     permutations: int = 1000,
     seed: int = 0,
     modules: Ints | None = None,
+    until_settled: bool = False,
 ) -> Rewiring:
     """Test all pairs at once, and each against the pooled null of all pairs.
 
     The global p-value takes the better of two statistics, the sum over pairs (many small changes)
     and the maximum (one large change), and is calibrated on the same permutations. So are
     the tests of each feature and of `modules`, which numbers each feature's module from 1.
+    `until_settled` stops once more permutations could hardly change the answer.
     """
     samples, k = groups.levelled(method, seed), len(groups.names)
     # A feature that is constant in a group, as below a detection limit, says nothing of wiring.
@@ -129,6 +133,9 @@ def rewiring(
         summaries.append(part[0])
         sums.append(part[1])
         reached += part[2]
+        if until_settled and _is_settled(np.concatenate(summaries)):
+            break
+    permutations = sum(map(len, summaries)) - 1
     p = np.empty(len(order))
     p[order] = (1 + reached) / (1 + permutations * len(order))
     # One count is added for the observed labelling, so no q-value may claim more than that.
@@ -137,7 +144,7 @@ def rewiring(
     p_value = max(_combined_p(np.concatenate(summaries)), groups.smallest_p)
     of_features, of_modules = np.split(np.concatenate(sums), [samples.p], axis=1)
     sets = SetTest.of(of_features, least), SetTest.of(of_modules, least)
-    return Rewiring(p_value, values[0], np.sqrt(observed), p, q, *sets)
+    return Rewiring(p_value, values[0], np.sqrt(observed), p, q, *sets, permutations)
 
 
 def _sums(weights: Floats, values: Floats) -> tuple[int, Floats, Floats]:
@@ -161,6 +168,15 @@ def _null_moments(
     centre = total / count
     unit = np.maximum(squares / count - _spread(centre[None], 0 * centre, weights)[0], _ROUNDING)
     return centre, (unit + _MODERATION * np.average(unit, weights=unit)) / (1 + _MODERATION)
+
+
+def _is_settled(summaries: Floats) -> bool:
+    """Sequential testing (Besag and Clifford 1991): so many relabellings have done as well as the
+    real labels that p is large, or so many have failed to that it is below 0.01.
+    """
+    count = len(summaries) - 1
+    as_good = round(_combined_p(summaries) * len(summaries)) - 1
+    return (count >= _FEWEST and as_good >= _AS_GOOD) or (count >= _CLEAR and not as_good)
 
 
 def _combined_p(summaries: Floats) -> float:

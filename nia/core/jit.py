@@ -19,11 +19,17 @@ from numba.extending import intrinsic
 from nia.core.parallel import report
 
 _COMPILING = "Compiling, on first use only"
+_ALWAYS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function) -> Function:
     return _compiled(function, fastmath=False)
+
+
+def part(function: Function) -> Function:
+    """One that only other kernels call. It compiles sooner without a way in from Python."""
+    return cast(Function, numba.njit(**_ALWAYS, no_cpython_wrapper=True)(function))
 
 
 def summing_kernel(function: Function) -> Function:
@@ -62,7 +68,7 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
 
 def _compiled(function: Function, **options: Any) -> Function:
-    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled = numba.njit(**_ALWAYS, **options)(function)
     with suppress(RuntimeError):  # where package and home are read-only, each process compiles
         compiled._cache = _ForgivingCache(function)
     return cast(Function, compiled)

@@ -1,6 +1,7 @@
 """Several cohorts: tables of like features, on different samples."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,6 +9,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from nia.core.dataset import Dataset, SampleColumn, Scale
@@ -18,6 +20,7 @@ from nia.data.parts import numbered
 from nia.data.table import Table, read
 
 Cohorts = Mapping[str, Dataset]
+_TELLING = 20  # features, in which two samples hardly agree by chance
 _BESIDE = {"metadata": "samples", "annotations": "features"}  # option: its file in a folder
 
 
@@ -70,20 +73,38 @@ def split(data: Dataset, column: str) -> tuple[Cohorts, list[Note]]:
 
 
 def require_distinct(cohorts: Cohorts) -> None:
-    for (a, first), (b, second) in combinations(cohorts.items(), 2):
+    """No two may share over half of the smaller one's rows, in the features that both have."""
+    tables = {name: data.values for name, data in cohorts.items()}
+    for a, b in _perhaps_alike(tables):
+        both = tables[a].columns.intersection(tables[b].columns)
+        rows = (set(_rows(tables[name], both)) for name in (a, b))
         require(
-            not _share_rows(first.values, second.values),
+            len(both) < 3
+            or 2 * len(set.intersection(*rows)) <= min(len(tables[a]), len(tables[b])),
             f"{a} and {b} hold the same measurements, which would count twice. Leave one out.",
         )
 
 
-def _share_rows(first: pd.DataFrame, second: pd.DataFrame) -> bool:
-    """Whether over half the rows of the smaller table are also in the other."""
-    both = first.columns.intersection(second.columns)
-    if len(both) < 3:
-        return False
-    a, b = (set(pd.util.hash_pandas_object(t[both], index=False)) for t in (first, second))
-    return 2 * len(a & b) > min(len(first), len(second))
+def _perhaps_alike(tables: Mapping[str, pd.DataFrame]) -> list[tuple[str, str]]:
+    """The pairs that share a row in the commonest features, or of which one lacks those."""
+    uses = Counter(name for table in tables.values() for name in table.columns)
+    common = pd.Index([name for name, _ in uses.most_common(_TELLING)])
+    common = common[[uses[name] == uses[common[0]] for name in common]]
+    holders, lacking = defaultdict(list), []
+    for name, table in tables.items():
+        if not common.isin(table.columns).all():
+            lacking.append(name)
+            continue
+        for row in set(_rows(table, common)):
+            holders[row].append(name)
+    pairs = {pair for names in set(map(tuple, holders.values())) for pair in combinations(names, 2)}
+    pairs |= {(a, b) for a in lacking for b in tables if a != b and (b not in lacking or a < b)}
+    return sorted(pairs)
+
+
+def _rows(table: pd.DataFrame, columns: pd.Index) -> list[bytes]:
+    cells = np.ascontiguousarray(table.to_numpy()[:, table.columns.get_indexer(columns)])
+    return [row.tobytes() for row in np.nan_to_num(cells, nan=np.inf)]
 
 
 def load_cohorts(

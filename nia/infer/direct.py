@@ -153,22 +153,24 @@ def _weights(moments: Moments, lost_df: int) -> tuple[Floats, Regressions]:
     np.fill_diagonal(weights, 0)
 
     def average(rows: slice, columns: slice) -> float:
-        tile = sparse[rows, columns] = (sparse[rows, columns] + sparse[columns, rows].T) / 2
-        return float(np.vdot(tile, tile)) * (1 if rows == columns else 2)
+        tile = sparse[rows, columns]
+        tile += sparse[columns, rows].T
+        return float(np.einsum("ij,ij->", tile, tile)) * (1 if rows == columns else 2) / 4
 
     # Shrinkage is undone on average; tanh keeps the result a correlation without making ties.
     scale = np.sqrt(sum(in_tiles(average, p)) / max(float(np.vdot(weights, weights)), 1e-300))
+    # Shrinkage can turn a neighbour's sign, which must stay that of the test.
+    joined = tuple(np.sort(np.divmod(np.flatnonzero(regressions.chosen), p), axis=0))
+    turned = tuple(end[weights[joined] * sparse[joined] < 0] for end in joined)
+    weights[turned] = weights[turned[::-1]] = 0
 
     def combine(rows: slice, columns: slice) -> None:
-        tile, own = np.tanh(scale * weights[rows, columns]), sparse[rows, columns]
-        # Shrinkage can turn a neighbour's sign, which must stay that of the test.
-        joined = regressions.chosen[rows, columns] | regressions.chosen[columns, rows].T
-        tile[joined & (tile * own < 0)] = 0
-        tile += own
-        tile /= 2
-        weights[rows, columns] = tile
+        tile = np.tanh(weights[rows, columns] * scale)
+        tile *= 2
+        tile += sparse[rows, columns]
+        np.multiply(tile, 0.25, out=weights[rows, columns])
         if rows != columns:
-            weights[columns, rows] = tile.T
+            weights[columns, rows] = weights[rows, columns].T
 
     in_tiles(combine, p)
     return weights, regressions

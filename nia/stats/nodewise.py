@@ -11,7 +11,7 @@ import numpy as np
 
 from nia.core.arrays import Array, Bools, Floats, Ints, n_pairs, neighbour_lists
 from nia.core.dataset import UNKNOWN
-from nia.core.jit import kernel
+from nia.core.jit import kernel, part
 from nia.core.parallel import TILE, in_blocks, in_tiles, parallel_map
 
 MOST_NEIGHBOURS = 150
@@ -115,7 +115,7 @@ def _joint_scale(alike: Any, n: int) -> Any:
     return 1 / np.sqrt(2 + 2 * np.minimum(1.0, alike) ** min(0.6, 0.8 * n / (n + 40)))
 
 
-_one_z_score, _one_joint_scale = kernel(z_score), kernel(_joint_scale)
+_one_z_score, _one_joint_scale = part(z_score), part(_joint_scale)
 
 
 @kernel
@@ -129,7 +129,7 @@ def _as_pairs(tile: Floats, top: int, left: int, p: int, pairs: Floats) -> None:
             target[b] = source[b]
 
 
-@kernel
+@part
 def _condition(
     r: Floats,
     variances: Floats,
@@ -169,7 +169,7 @@ def _condition(
             own[j] -= row[j] * row[j]
 
 
-@kernel
+@part
 def _within(i: int, given: Ints, k: int, factor: Floats, rest: float, own: Floats) -> int:
     """Fill `own` with the neighbours' slopes, partial correlations and ratios. Give the weakest."""
     column, weakest = np.empty(k), 0
@@ -189,7 +189,7 @@ def _within(i: int, given: Ints, k: int, factor: Floats, rest: float, own: Float
     return weakest
 
 
-@kernel
+@part
 def _report(
     i: int, given: Ints, k: int, factor: Floats, left: Floats, width: int, own: Floats
 ) -> None:
@@ -250,7 +250,7 @@ def _select(
             partial[i, j] = with_i[j]
 
 
-@kernel
+@part
 def _regress(
     r: Floats, variances: Floats, i: int, neighbours: Ints, others: Ints, work: Work
 ) -> None:
@@ -271,7 +271,7 @@ def _regress(
                 left[0, 1 + k + j], left[1, 1 + k + j] = left[0, a], left[1, a]
 
 
-@kernel
+@part
 def _work(starts: Ints, others: int) -> Work:
     most = 0
     for i in range(len(starts) - 1):
@@ -399,7 +399,7 @@ def _second_look(
     return moves
 
 
-@kernel
+@part
 def _pair_z(sums: Floats, given: Bools, m: int, n: int) -> float:
     """As `z_scores`, for the first two of m features and a constant, from sums of products."""
     size = len(sums)
