@@ -17,14 +17,16 @@ from nia.infer import Association, Lagged, Samples
 from nia.infer.correlation import Correlation
 from nia.infer.lagged import LaggedFit
 from nia.stats.discoveries import two_sided
-from nia.stats.lags import deviations, spread_out
-from nia.stats.moments import cosine
+from nia.stats.lags import deviations
+from nia.stats.moments import cosine, scale_gram
 from nia.stats.nodewise import z_score
 from nia.stats.persistence import Persistence
 from nia.stats.subjects import means_of, spent_between, variance_components
 from nia.study import Study
 
 _LONGER = 1.6  # times the short waits
+_NO_LEVELS = 0.3  # of a correlation, is doubted where neither feature shows levels of its own
+_FITTED = 0.9  # of the steps' degrees of freedom count, as slopes and gains were fitted too
 _SURE = 1e-4  # the p-value of an edge through which noise may join two others
 
 
@@ -107,37 +109,36 @@ class Split:
         # In a long wait the lags themselves build up correlation, and a noisy past leaves some in.
         short = waits <= _LONGER * np.quantile(waits, 0.25, method="higher")
         leak = 2 * np.median(lags.noise) * to_pairs(cosine(self.moves) - cosine(lags.rest))
-        free = round(self.fit.free * short.mean())
+        free = round(_FITTED * self.fit.free * short.mean())
         data = self._table(self.study.data.take(lags.rows[short]), lags.rest[short], free)
         return self._level(data, leak, lags.noise / column_squares(lags.rest).clip(0.1))
 
     @cached_property
     def between(self) -> Study:
         """A mean of few samples still holds some of what happens within its subject."""
-        x, constant, moves = (
-            self.x - np.nanmean(self.x, axis=0),
-            1.0 * ~np.isnan(self.x),
-            self.moves,
-        )
+        x, constant = self.x - np.nanmean(self.x, axis=0), 1.0 * ~np.isnan(self.x)
         means = np.nan_to_num(means_of(x, self.subjects))
         if timeline := self.samples.timeline:
             own = self.fit.lags.persistence if self.fit else Persistence.of(x, timeline)
             x, constant = own.whitened(x, timeline)
-        if self.fit:
-            shares = 1 - np.arange(20) / (1 + len(x) / len(means))
-            moves = spread_out(self.fit.lags.rest, self.fit.lags.slopes, shares.clip(0))
         _, counts, within, between = variance_components(np.nan_to_num(x), self.subjects, constant)
         error = within * (1 / np.maximum(counts, 0.5)).mean(axis=0)
+        share, together = error / np.maximum(error + between, 1e-300), cosine(self.moves)
+        if self.fit:  # a feature that is fed by a slow one drifts more than its own memory shows
+            together = self.fit.lags.of_means(len(x) / len(means))
+            moving = np.nanvar(self.x - means_of(self.x, self.subjects)[self.subjects], axis=0)
+            drift = together.diagonal() * moving / np.maximum(means.var(axis=0), 1e-300)
+            share, together = np.maximum(share, drift.clip(max=1)), scale_gram(together)
         # Generously, as slow changes pass for levels, and so many subjects leave the share unsure.
-        share = error / np.maximum(error + between, 1e-300) * (1.1 + np.sqrt(2 / len(means)))
-        leak = to_pairs(cosine(moves) * (share + share[:, None]) / 2)
-        doubt = np.zeros(len(leak))
+        share *= 1.1 + np.sqrt(2 / len(means))
+        leak = to_pairs(together * (share + share[:, None]) / 2)
+        doubt = _NO_LEVELS * to_pairs(np.outer(share, share).clip(max=1))
         if self.fit:  # lags too weak to be sure of add up in a mean too
             lags, kept = self.fit.lags, np.minimum(self.fit.lags.persistence.memory, 0.85)
             gain = np.sqrt(share.clip(max=1) * kept / (1 - kept**2))
             gain, weak = to_pairs(np.outer(gain, gain)), lags.weight * (lags.slopes.toarray() == 0)
             leak += gain * to_pairs(weak + weak.T) / 2
-            doubt = gain * np.sqrt(2 / self.fit.free)
+            doubt += gain * np.sqrt(2 / self.fit.free)
         first = self.study.data.take(np.unique(self.subjects, return_index=True)[1])
         free = len(means) - 1 - spent_between(self.samples.removed, self.subjects)
         return self._level(

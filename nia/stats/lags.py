@@ -65,6 +65,19 @@ class Lags:
             z / spread, plain / spread, weight, tests.slopes, tests.rest, steps.after, own, noise
         )
 
+    def of_means(self, length: float) -> Floats:
+        """The covariances of the means of series so long, if subjects had no levels at all.
+
+        Their unit is each feature's variance about its series' mean.
+        """
+        slopes = self.slopes - sparse.diags_array((self.slopes.diagonal() - 0.97).clip(0))
+        news = settled = self.rest.T @ self.rest
+        for _ in range(3 * _REACH):
+            settled = news + (settled @ slopes).T @ slopes
+        shares = np.append(0.5, 1 - np.arange(1, 2 * _REACH) / length).clip(0)
+        half = _spread_out(settled, slopes, shares)
+        return np.ascontiguousarray(half + half.T) / length
+
 
 def deviations(x: Floats, series: Ints) -> Floats:
     """From each series' mean, in standard deviations, with outliers drawn in. NaN stays."""
@@ -83,7 +96,7 @@ def _alike(x: Floats, series: Ints) -> Floats:
     return np.asarray(x / np.sqrt((squares + _TRUSTED) / (cells + _TRUSTED))[series, None])
 
 
-def spread_out(news: Floats, slopes: sparse.csr_array, shares: Floats) -> Floats:
+def _spread_out(news: Floats, slopes: sparse.csr_array, shares: Floats) -> Floats:
     """Σ_k shares[k] x news A^k: what each step's news does to the rows from then on."""
     total = np.zeros_like(news)
     for share in np.trim_zeros(shares, "b")[::-1]:
@@ -131,7 +144,7 @@ class _Steps:
                 solved[at] = (inverse @ solved[at][..., None])[..., 0]
             slopes = sparse.csr_array((solved[chosen], (sources, targets)), chosen.shape)
             rest = self.next - self.past @ slopes
-            mixed = spread_out(rest, slopes, self.shares)
+            mixed = _spread_out(rest, slopes, self.shares)
             most = 2 * self.shares.sum() * np.sqrt(column_squares(rest).max())
             mixed /= np.maximum(np.sqrt(column_squares(mixed)) / max(most, 1e-300), 1)
             lost = np.einsum("ij,ij->j", mixed[:, sources], rest[:, targets])
