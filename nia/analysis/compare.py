@@ -145,7 +145,8 @@ class Compare(Task):
             f"'{column}' has {len(groups.names)} groups, and the limit is {MOST_GROUPS}. "
             f"Choose some with {option('task.levels', ['a', 'b'])}.",
         )
-        return replace(groups, samples=replace(groups.samples, truth=study.samples.truth))
+        truth = study.samples.truth if study.method.needs_truth else None
+        return replace(groups, samples=replace(groups.samples, truth=truth))
 
     def _confounded(self, study: Study, groups: Groups) -> list[Note]:
         column = str(self.compared(study.data))
@@ -256,7 +257,7 @@ def _group_networks(study: Study, groups: Groups) -> Result:
     ]
     sizes = pd.DataFrame({"group": groups.names, "n_samples": groups.sizes})
     text = f"Groups, baseline first: {', '.join(f'{name} ({n})' for name, n in sizes.to_numpy())}."
-    if left_out := study.samples.n - groups.samples.n:
+    if left_out := len(study.data.values) - groups.samples.n:
         text += f" {left_out} samples are in none of them, and are left out."
     edges, known = pd.concat(networks), study.known
     inferred = edges.sort_values("score", ascending=False).drop_duplicates(["source", "target"])

@@ -19,12 +19,11 @@ from nia.core.dataset import UNKNOWN
 from nia.core.errors import NotApplicable
 from nia.core.jit import kernel
 from nia.core.network import Network
-from nia.core.parallel import parallel_map
+from nia.core.parallel import in_blocks
 from nia.infer import Samples
 from nia.stats.discoveries import q_values
 from nia.study import Study
 
-_EDGES_AT_ONCE = 4096
 _TELLING = 20  # features, from which z-scores can be told from logs
 _LENDER, _BORROWED = 20, 8  # samples of a baseline that lends its variance, and degrees of freedom
 _ROUNDING = 1e-9  # in a log ratio
@@ -68,10 +67,15 @@ def _tempered(groups: Groups, x: Floats) -> Floats:
 def _tests(groups: Groups, logs: Floats, edges: Ints) -> Iterator[tuple[str, pd.DataFrame]]:
     """Of each group against the baseline, or against all other samples if that has none."""
     unit, block, code = groups.exchanges
-    levels = pd.DataFrame(logs).groupby(unit).mean().to_numpy()  # a subject's repeats count once
+    levels = logs
+    if len(code) < len(logs):  # a subject's repeats count once
+        levels = pd.DataFrame(logs).groupby(unit).mean().to_numpy()
+    else:
+        block, code = block[unit], code[unit]
     for other, name in enumerate(groups.names[1:], 1):
         both = np.isin(code, (0, other)) | (not groups.sizes[0])
-        yield name, _ratio_tests(levels[both], edges, code[both] == other, block[both])
+        own = levels if both.all() else levels[both]
+        yield name, _ratio_tests(own, edges, code[both] == other, block[both])
 
 
 def tempered_shifts(groups: Groups) -> pd.DataFrame:
@@ -150,8 +154,8 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
     block = pd.factorize(block)[0]
     members = sparse.csr_array((np.ones(len(block)), (block, np.arange(len(block)))))
 
-    def test(start: int) -> pd.DataFrame:
-        source, target = edges[start : start + _EDGES_AT_ONCE].T
+    def test(some: slice) -> pd.DataFrame:
+        source, target = edges[some].T
         ratios = levels[:, target] - levels[:, source]
         seen = ~np.isnan(ratios)
         seen = seen[:, :1] if seen.all() else seen  # without gaps, one column serves all edges
@@ -180,7 +184,7 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
         spread = np.sqrt(squares.sum(axis=0) / np.maximum(free, 1)) + _ROUNDING
         return pd.DataFrame({"shift": shift, "effect_size": shift / spread, "t": t, "p": p})
 
-    return pd.concat(parallel_map(test, range(0, len(edges), _EDGES_AT_ONCE)), ignore_index=True)
+    return pd.concat(in_blocks(test, len(edges), len(levels) / 4), ignore_index=True)
 
 
 @kernel

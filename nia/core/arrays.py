@@ -79,6 +79,12 @@ def column_squares(x: Floats) -> Floats:
     return squares
 
 
+def spreads(x: Floats) -> Floats:
+    """Each column's sample standard deviation, without a copy of the table."""
+    mean, parts = x.mean(axis=0), np.array_split(x, 1 + x.size // 2**20)
+    return np.asarray(np.sqrt(sum(column_squares(part - mean) for part in parts) / (len(x) - 1)))
+
+
 def standardise(x: Floats) -> Floats:
     """Columns with mean 0 and sample standard deviation 1; a constant column becomes 0."""
     centred: Floats = x - x.mean(axis=0)

@@ -153,7 +153,8 @@ class Dataset:
 
     def take(self, rows: Array) -> Self:
         """The samples at these positions, or under this mask."""
-        return replace(self, values=self.values.iloc[rows])
+        is_all = np.asarray(rows).dtype == bool and np.all(rows)  # which would be copied
+        return self if is_all else replace(self, values=self.values.iloc[rows])
 
     def select(self, features: Sequence[str]) -> Self:
         return replace(self, values=self.values[list(features)])

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from nia.core.arrays import Bools, Floats, Ints, standardise
+from nia.core.arrays import Bools, Floats, Ints, spreads, standardise
 from nia.findings.modules import Modules
 from nia.findings.sets import TermSets, connected_sets
 from nia.stats.adjusting import unexplained
@@ -78,9 +78,7 @@ class LevelTests:
         is_shared = np.asarray((overall.p * overall.p.size * traits <= _SHARED).any(axis=0))
         p, beside = found.p, {}
         if len(levels.diluted):
-            measured = _filled(
-                replace(levels, x=levels.x + levels.dilution @ levels.diluted), low, covariates
-            )
+            measured = _filled(levels, low, covariates, as_measured=True)
             as_measured, chosen = test(measured), levels.diluted[is_shared].any(axis=0)
             if chosen.any():
                 beside = {"relative_effect": found.effect / _spread(x), "relative_q": tested_q(p)}
@@ -89,7 +87,8 @@ class LevelTests:
                 as_measured.p,
                 _guarded(found, as_measured, overall, modes, levels.diluted),
             )
-            x = np.where(chosen, measured, x)
+            x = np.where(chosen, measured, x) if chosen.any() else x
+            del measured  # as large as the table
             found = replace(found, effect=np.where(chosen, as_measured.effect, found.effect))
         of_modules = test(modules.scores(x))
         features = {"effect": found.effect / _spread(x), "p": p, "log2_fold_change": found.effect}
@@ -104,7 +103,9 @@ class LevelTests:
             "as_measured": is_shared[which],
         }
         pathways = TermSets.of(modules.terms, levels.names)
-        of_means = test(standardise(pathways.means(standardise(x))))
+        of_means = test(
+            standardise(pathways.means(standardise(x))) if pathways.members else x[:, :0]
+        )
         rest = unexplained(np.hstack([terms, covariates]), x) if pathways.members else x[:2]
         of_pathways = pathways.tested(of_means, rest, found.effect, p)
 
@@ -125,12 +126,14 @@ def clearest_first(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _spread(x: Floats) -> Floats:
-    return np.asarray(x.std(axis=0, ddof=1).clip(1e-300))
+    return np.asarray(spreads(x).clip(1e-300))
 
 
-def _filled(levels: Levels, low: Bools | None, covariates: Floats) -> Floats:
+def _filled(
+    levels: Levels, low: Bools | None, covariates: Floats, as_measured: bool = False
+) -> Floats:
     """Without regard to the labels. A value below the limit gets the mean of a normal tail."""
-    x = levels.with_gaps_refilled(covariates)
+    x = levels.with_gaps_refilled(covariates, as_measured)
     if low is None or levels.gaps is None or not low.any():
         return x
     some = low.any(axis=0) & ~levels.gaps.all(axis=0)
@@ -140,7 +143,6 @@ def _filled(levels: Levels, low: Bools | None, covariates: Floats) -> Floats:
     above = density / (1 - share)
     spread = np.nanstd(seen, axis=0) / np.sqrt(1 + cut * above - above**2)
     depth = np.maximum(spread * (density / share + cut), 0.1)  # even if all that is seen is equal
-    x = x.copy()
     x[:, some] = np.where(low[:, some], np.nanmin(seen, axis=0) - depth, x[:, some])
     return x
 

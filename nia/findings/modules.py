@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from nia.core.arrays import Bools, Floats, Ints, standardise
+from nia.core.arrays import Bools, Floats, Ints, spreads, standardise, varies
 from nia.findings.stability import stability
 from nia.findings.terms import enrichment, is_broad
 from nia.infer import Samples
@@ -80,7 +80,8 @@ class Modules:
 
     def scores(self, x: Floats) -> Floats:
         """Samples x modules, in standard deviations. High where most members are high."""
-        return standardise(standardise(x) @ self.loadings)
+        spread = np.where(varies(x), spreads(x), np.inf)
+        return standardise(x @ (self.loadings / spread[:, None]))
 
 
 def _candidates(enriched: pd.DataFrame, terms: pd.DataFrame) -> dict[int, list[_Term]]:

@@ -19,7 +19,10 @@ _FAR, _TIMES = 4.0, 3.0  # robust standard deviations, and times a typical sampl
 def sample_table(
     data: Dataset, levels: Levels, modules: Modules, group: str | None
 ) -> pd.DataFrame:
-    z = standardise(levels.x.take(some_of(len(levels.names), _ENOUGH_FEATURES), axis=1))
+    is_wide = len(levels.names) > _ENOUGH_FEATURES
+    z = standardise(
+        levels.x[:, some_of(len(levels.names), _ENOUGH_FEATURES)] if is_wide else levels.x
+    )
     places = z @ first_components(z[some_of(len(z), _ENOUGH_ROWS)], 2)[0]
     design = np.hstack(
         [allow_for(data).columns, *([indicators(data.samples[group])] if group else [])]

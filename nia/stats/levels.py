@@ -7,6 +7,7 @@ import numpy as np
 
 from nia.core.arrays import Array, Bools, Floats, half_minimum
 from nia.core.dataset import BELOW_LIMIT, UNKNOWN, Dataset
+from nia.core.parallel import in_blocks
 from nia.stats.adjusting import unexplained
 from nia.stats.run_order import RunOrder
 
@@ -75,15 +76,24 @@ class Levels:
             own, x=self.x[rows], unknown=unknown, gaps=gaps, dilution=self.dilution[rows]
         )
 
-    def with_gaps_refilled(self, covariates: Floats) -> Floats:
-        """From the covariates alone, as a gap filled with its group's mean would be evidence."""
+    def with_gaps_refilled(self, covariates: Floats, as_measured: bool = False) -> Floats:
+        """From the covariates alone, as a gap filled with its group's mean would be evidence.
+
+        A new array. `as_measured` puts the dilution back.
+        """
+        x = self.dilution @ self.diluted if as_measured else np.zeros_like(self.x)
+        x += self.x
         if self.unknown is None:
-            return self.x
-        x, gapped = self.x.copy(), self.unknown.any(axis=0)
-        part, gaps = x[:, gapped], self.unknown[:, gapped]
-        means = np.where(gaps, 0, part).sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1)
-        part = np.where(gaps, means, part)
-        for _ in range(_REFILLS if covariates.size else 0):
-            part -= np.where(gaps, unexplained(covariates, part), 0)
-        x[:, gapped] = part
+            return x
+        gapped, unknown = np.flatnonzero(self.unknown.any(axis=0)), self.unknown
+
+        def refill(some: slice) -> None:
+            part, gaps = x[:, gapped[some]], unknown[:, gapped[some]]
+            means = np.where(gaps, 0, part).sum(axis=0) / np.maximum((~gaps).sum(axis=0), 1)
+            part = np.where(gaps, means, part)
+            for _ in range(_REFILLS if covariates.size else 0):
+                part -= np.where(gaps, unexplained(covariates, part), 0)
+            x[:, gapped[some]] = part
+
+        in_blocks(refill, len(gapped), len(x) / 64)
         return x

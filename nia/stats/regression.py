@@ -6,6 +6,7 @@ import numpy as np
 from scipy import linalg, sparse, special
 
 from nia.core.arrays import Bools, Floats, Ints, column_squares, standardise
+from nia.core.parallel import in_blocks
 from nia.stats.adjusting import unexplained
 from nia.stats.subjects import variance_components
 
@@ -43,35 +44,42 @@ def effects(y: Floats, terms: Floats, design: Floats, subjects: Ints | None = No
     clusters = np.arange(n) if subjects is None else np.unique(subjects, return_inverse=True)[1]
     total = sparse.csr_array((np.ones(n), (clusters, np.arange(n))))
     x = np.column_stack([terms - terms.mean(axis=0), standardise(design), np.ones(n)])
-    y = y - y.mean(axis=0)
     if clusters.max() + 1 < n:
+        y = y - y.mean(axis=0)
         shrink = _subject_shrinkage(unexplained(x, y), clusters)
         x, y = (part - shrink * (total @ part)[clusters] for part in (x, y))
-    basis = linalg.orth(x, _ROUNDING)
-    rest = y - basis @ (basis.T @ y)
+    basis, df, contrasts = linalg.orth(x, _ROUNDING), np.ones((count, 1)), {}
     effect, errors = np.full((2, count, y.shape[1]), np.nan)
-    df, pooled = np.ones((count, 1)), column_squares(rest) / max(n - basis.shape[1], 1)
     for k in range(count):
         others = linalg.orth(np.delete(x, k, axis=1), _ROUNDING)
         own = x[:, k] - others @ (others.T @ x[:, k])
         if own @ own <= _ROUNDING * (x[:, k] @ x[:, k]):
             continue
         weights = own / (own @ own)
-        effect[k] = weights @ y
         scaled = total * _without_leverage(weights, basis, clusters)
         sizes, fitted = (scaled * scaled).sum(axis=1), scaled @ basis
         shared = (fitted**2).sum(axis=1)
         # Less than the whole, and some of the estimate's variance shows in no residual.
-        if (expected := (sizes - shared).sum()) < 0.99 * (weights @ weights):
-            continue
-        spread = sizes @ sizes - 2 * sizes @ shared + ((fitted.T @ fitted) ** 2).sum()
-        error = np.sqrt(((scaled @ rest) ** 2).sum(axis=0))
-        if subjects is None:
-            error = np.maximum(error, np.sqrt(pooled * (weights @ weights)))
-        errors[k], df[k] = (
-            np.maximum(error, _ROUNDING * y.std(axis=0) + 1e-300),
-            expected**2 / spread,
-        )
+        is_told = (expected := (sizes - shared).sum()) >= 0.99 * (weights @ weights)
+        contrasts[k] = weights, sparse.csr_array(scaled) if is_told else None
+        if is_told:
+            df[k] = expected**2 / (
+                sizes @ sizes - 2 * sizes @ shared + ((fitted.T @ fitted) ** 2).sum()
+            )
+
+    def test(some: slice) -> None:
+        own = y[:, some] if clusters.max() + 1 < n else y[:, some] - y[:, some].mean(axis=0)
+        rest = own - basis @ (basis.T @ own)
+        pooled = column_squares(rest) / max(n - basis.shape[1], 1)
+        for k, (weights, scaled) in contrasts.items():
+            effect[k, some] = weights @ own
+            if scaled is not None:
+                squares = column_squares(scaled @ rest)
+                if subjects is None:
+                    squares = np.maximum(squares, pooled * (weights @ weights))
+                errors[k, some] = np.maximum(np.sqrt(squares), _ROUNDING * own.std(axis=0) + 1e-300)
+
+    in_blocks(test, y.shape[1], n / 8)
     return Effects(effect, errors, df)
 
 
