@@ -1,7 +1,6 @@
 """Write reference/api.md from the docstrings: python docs/make_api.py"""
 
 import inspect
-import re
 from pathlib import Path
 
 import nia
@@ -13,6 +12,7 @@ NAMES = [
     *("infer_dynamics", "clean_run", "build_atlas"),
     *("Result", "Dataset", "Network", "InputError"),
 ]
+# What the docstrings' examples assume. The tests run it before each of them.
 SETUP = """\
 import numpy as np
 import pandas as pd
@@ -23,15 +23,14 @@ import nia
 steps = np.random.default_rng(0).normal(size=(200, 5))
 table = pd.DataFrame(steps.cumsum(axis=1), columns=list("abcde"))
 """
-HEAD = f"""\
+HEAD = """\
 # Python API
 
 <!-- Made from the docstrings by docs/make_api.py. -->
 
-The [Python guide](../guides/python.md) shows these at work. The examples assume:
-
-```python
-{SETUP}```
+The [Python guide](../guides/python.md) shows these at work. `help(nia.infer_network)` and the like
+explain every parameter and attribute, with an example. In those examples, `table` is a DataFrame
+of 200 simulated samples, in which each of the features a to e follows the one before.
 """
 PACKAGES = {
     "infer": ("NIAs", nia.infer.Method, "algorithms.md"),
@@ -48,47 +47,27 @@ def call(name, target):
 
 
 def entry(name):
+    """A function's signature or a class's name, and the first paragraph of its docstring."""
     target = getattr(nia, name)
-    text, *sections = re.split(r"\n\n(\w+)\n-+\n", inspect.getdoc(target))
-    yield f"## nia.{name}"
-    if inspect.isfunction(target):
-        yield f"```text\n{call(f'nia.{name}', target)}\n```"
-    yield text
-    for title, body in zip(sections[::2], sections[1::2], strict=True):
-        if title == "Examples":
-            yield from members(target)
-            yield f"```pycon\n{body}\n```"
-        else:
-            items = re.findall(r"^(\S.*)\n((?: .*\n?)+)", body, re.M)
-            yield "\n".join(f"- `{key}`: {' '.join(words.split())}" for key, words in items)
-
-
-def members(kind):
-    public = {n: m for n, m in vars(kind).items() if not n.startswith("_") and n != "options"}
-    lines = [
-        f"- `{name}{'' if inspect.isdatadescriptor(m) or hasattr(m, 'attrname') else '()'}`: "
-        + " ".join(m.__doc__.split())
-        for name, m in public.items()
-        if hasattr(m, "__get__") and m.__doc__
-    ]
-    return ["\n".join(lines)] if lines else []
+    head = call(f"nia.{name}", target) if inspect.isfunction(target) else f"nia.{name}"
+    summary = inspect.getdoc(target).split("\n\n")[0]
+    return f"`{head}`\\\n{' '.join(summary.split())}"
 
 
 def objects(package, title, base, page):
     kinds = vars(getattr(nia, package)).values()
     kinds = [k for k in kinds if inspect.isclass(k) and issubclass(k, base) and k is not base]
-    yield f"## {title}\n\nIn `nia.{package}`; [{page}]({page}) explains each."
-    rows = [
-        f"| {f'`{name}`' if (name := vars(k).get('name')) else ''} | `{call(k.__name__, k)}` |"
-        for k in sorted(kinds, key=lambda kind: kind.__name__.lower())
-    ]
-    yield "\n".join(["| Name | Object |", "|---|---|", *rows])
+    names = ", ".join(f"`{name}`" for name in sorted((k.__name__ for k in kinds), key=str.lower))
+    return f"- [{title}]({page}), in `nia.{package}`: {names}."
 
 
 def page():
-    parts = [part for name in NAMES for part in entry(name)]
-    parts += [part for package, about in PACKAGES.items() for part in objects(package, *about)]
-    return "\n\n".join([HEAD.strip(), *parts]) + "\n"
+    lists = "\n".join(objects(package, *about) for package, about in PACKAGES.items())
+    parts = [
+        *(HEAD.strip(), "## Functions and classes", *map(entry, NAMES)),
+        *("## Objects to pass", "Each takes the options of its config as arguments.", lists),
+    ]
+    return "\n\n".join(parts) + "\n"
 
 
 if __name__ == "__main__":
