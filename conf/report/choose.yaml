@@ -1,25 +1,7 @@
 # Which NIA and cutoff a table's own held-out samples prefer.
 rank_by: [aupr, held_out_likelihood]
 figures:
-  answer:
-    kind: statement
-    table: advice
-    sort: -aupr
-    across: [nia]
-    text: >-
-      {nia} finds the held-out associations best, with an AUPR of {aupr:.2f}. {cutoff_advice}
-      {sample_advice}
-    scope: sweep
-    order: 10
-    optional: true
-  close:
-    kind: statement
-    table: ranking
-    where: {metric: aupr, rank: 2, tied: true}
-    text: "{nia} comes next, and this table cannot tell the two apart."
-    scope: sweep
-    order: 10
-    optional: true
+  answer: {kind: statement, table: recommendation, text: "{answer}", scope: sweep, order: 10, optional: true}
   by_likelihood:
     kind: statement
     table: advice

@@ -14,9 +14,8 @@ figures:
     kind: table
     title: Leaderboard
     caption: >-
-      The mean score over the cohorts and, in brackets, the mean rank. A star marks those not clearly
-      behind the best (paired t-test of ranks, Holm-adjusted p > 0.05). Scores are AUPRs, but for the
-      likelihood, which is in nats a value. The atlas was built with direct, and favours it.
+      The mean score over the cohorts and, in brackets, the mean rank. A star marks those whose paired 95%
+      interval reaches the best. Scores are AUPRs, but for the likelihood, which is in nats a value.
     table: leaderboard
     top: 50
     scope: sweep

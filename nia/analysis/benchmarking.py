@@ -67,6 +67,11 @@ class Benchmark(Scheduled):
         )
         grow = f", or simulate more with {more}"
         require(
+            self._size(study) < pool or not study.holds_out,
+            f"{asked} leaves none of the {pool} samples to be held out. "
+            f"{option('task.n_samples', pool // 2)} takes half.",
+        )
+        require(
             self._size(study) <= pool,
             f"{asked} is more than the pool of "
             f"{pool} samples. Ask for {pool} or fewer{grow if study.data.simulated else ''}.",

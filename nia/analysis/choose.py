@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from nia.analysis.choices import DEFAULT_METHOD
 from nia.analysis.holding_out import METHOD, Judge, Trial
 from nia.analysis.result import Result
 from nia.analysis.task import Task
-from nia.core.errors import NotApplicable
+from nia.core.errors import NotApplicable, listed
 from nia.core.limits import check_count
 from nia.core.messages import Message, option
 from nia.core.parallel import parallel_map
@@ -23,6 +24,7 @@ from nia.study import Outcome, Study
 _EDGES_A_FEATURE = (0.125, 0.25, 0.5, 1, 2, 4)
 _OWN = "its own"
 _HOLDS = 0.6  # the share of edges to be confirmed; the other half misses many true ones too
+_FEWEST_TO_JUDGE = 3  # associations
 _WORTH_IT = 0.15  # the gain from doubling the samples
 
 
@@ -60,10 +62,10 @@ class Choose(Task):
             *parallel_map(repeat, range(self.repetitions), "Repetitions"), strict=True
         )
         repetitions = pd.DataFrame(rows).assign(n_samples=pool.n // 2, pool_share=0.5)
-        if "aupr" not in repetitions:
+        if repetitions["n_held_out_edges"].mean() < _FEWEST_TO_JUDGE:
             raise NotApplicable(
-                "Half of these samples show no direct association, so they cannot judge a NIA. "
-                "Only more samples can help."
+                "Half of these samples show next to no direct association, so they cannot judge a "
+                "NIA. Keep the default, whose edges hold their error rate."
             )
         means = pd.concat(tried).groupby("rule", sort=False).mean().reset_index()
         metrics = repetitions.drop(columns=["repetition", "pool_share"]).mean().to_dict()
@@ -104,8 +106,8 @@ def _cutoffs(trial: Trial, outcome: Outcome, repetition: int) -> pd.DataFrame:
 
 def _advice(metrics: dict[str, float], cutoffs: pd.DataFrame, n: int) -> dict[str, Any]:
     """Its own cutoff if that holds up, and else the most edges that do."""
-    holding = cutoffs[cutoffs["confirmed"] >= min(_HOLDS, cutoffs["confirmed"].max())]
-    best = holding.iloc[-1]
+    holding = cutoffs[cutoffs["confirmed"] >= _HOLDS]
+    best = (holding if len(holding) else cutoffs).iloc[-1]
     count = option("cutoff.k", round(best["n_edges"]))
     rule = (
         option("cutoff", "fdr") if best["rule"] == _OWN else f"{option('cutoff', 'top_k')} {count}"
@@ -114,6 +116,8 @@ def _advice(metrics: dict[str, float], cutoffs: pd.DataFrame, n: int) -> dict[st
         f"Cut it with {rule}: the other half confirms {best['confirmed']:.0%} of those edges at "
         f"p ≤ {LEVEL}, and they hold {best['recall']:.0%} of the associations that it shows."
     )
+    if holding.empty:
+        cutoff = f"At no cutoff does the other half confirm {_HOLDS:.0%} of its edges."
     before, after = metrics["n_held_out_edges"], metrics["n_edges_of_all"]
     verdict = "would find more" if after > (1 + _WORTH_IT) * before else "would add little"
     samples = (
@@ -122,3 +126,20 @@ def _advice(metrics: dict[str, float], cutoffs: pd.DataFrame, n: int) -> dict[st
     )
     scores = {name: metrics[name] for name in ("aupr", "held_out_likelihood")}
     return scores | {"cutoff_advice": Message(cutoff).on_command_line, "sample_advice": samples}
+
+
+def recommendation(ranking: pd.DataFrame, advice: pd.DataFrame) -> pd.DataFrame:
+    """From a sweep over NIAs. Halves can rank them otherwise than the whole, so the default stays
+    unless it is clearly behind.
+    """
+    ranked = ranking[ranking["metric"] == "aupr"].drop_duplicates("nia").set_index("nia")
+    best, tied = ranked.index[0], list(ranked.index[ranked["low"].le(0) & ranked["high"].ge(0)])
+    chosen = DEFAULT_METHOD if DEFAULT_METHOD in tied else best
+    text = (
+        f"{best} finds the held-out associations best, with an AUPR of "
+        f"{ranked['mean'].iloc[0]:.2f}."
+    )
+    text += f" Not clearly behind it: {listed(tied[1:], 20)}." if tied[1:] else ""
+    text += f" So keep the default, {chosen}." if chosen != best else ""
+    own = advice[advice["nia"] == chosen].iloc[0]
+    return pd.DataFrame({"answer": [f"{text} {own['cutoff_advice']} {own['sample_advice']}"]})

@@ -32,8 +32,8 @@ _SHOWN = (
     *("precision", "expected_precision", "recall", "f1", "inference_seconds", "peak_memory_mb"),
 )
 _AGAINST = {
-    "aupr": "",
     "held_out_aupr": " against held-out samples",
+    "aupr": " against the known network",
     "atlas_aupr": " against the atlas",
 }
 

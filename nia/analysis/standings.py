@@ -7,7 +7,7 @@ from nia.metrics.leaderboard import leaderboard
 JUDGES = {
     "held_out_aupr": "Held-out associations",
     "held_out_likelihood": "Held-out likelihood",
-    "atlas_aupr": "The atlas",
+    "atlas_aupr": "The atlas, built with direct",
     "aupr": "Known reactions",
     "aupr_directed": "Known arrows",
 }
@@ -28,7 +28,7 @@ def standings(cohorts: pd.DataFrame, by: list[str]) -> dict[str, pd.DataFrame]:
         if len(scores) and scores.shape[1] > 1:
             board = leaderboard(scores.rank(axis=1, ascending=False), lower_is_better=True)
             board = board.rename(columns={"mean": "mean_rank", "repetitions": "n_cohorts"})
-            board = board.drop(columns="sd").assign(mean_score=scores.mean())
+            board = board.drop(columns=["sd", "tied"]).assign(mean_score=scores.mean())
             boards.append(board.rename_axis("nia").reset_index().assign(judge=JUDGES[column]))
     if not boards:
         return {}
@@ -36,7 +36,7 @@ def standings(cohorts: pd.DataFrame, by: list[str]) -> dict[str, pd.DataFrame]:
     seconds = cohorts["inference_seconds"].groupby(names).median()
     long = long[["judge", *long.columns[:-1]]].assign(median_seconds=long["nia"].map(seconds))
     cells = [
-        f"{row.mean_score:.3f} ({row.mean_rank:.1f}){'*' if row.tied else ''}"
+        f"{row.mean_score:.3f} ({row.mean_rank:.1f}){'*' if row.low <= 0 else ''}"
         for row in long.itertuples()
     ]
     wide = long.assign(cell=cells).pivot(index="nia", columns="judge", values="cell")

@@ -20,6 +20,7 @@ from nia.stats.regression import effects
 from nia.stats.subjects import means_of
 from nia.stats.timeline import Timeline
 
+EVERYONE = "all subjects"
 _MOST_BINS = 12  # where each subject has times of its own
 _COLUMNS = ["group", "time", "visit", "n_subjects", "change", "low", "high", "p"]
 
@@ -78,7 +79,7 @@ class Courses:
         table.insert(len(_COLUMNS) + 1, "q", tested_q(table["p"].to_numpy(float)))
         if "difference_p" in table:
             table["difference_q"] = tested_q(table["difference_p"].to_numpy())
-        return table.drop(columns=[] if table["group"].nunique() > 1 else "group")
+        return table
 
     def _against(self, first: Ints, second: Ints) -> dict[str, Floats]:
         y = np.vstack([_filled(self.changes[rows]) for rows in (first, second)])
@@ -157,6 +158,6 @@ def _groups(data: Dataset, timeline: Timeline) -> pd.Categorical:
         is_told = names and len(set(zip(*names, strict=True))) == arms.nunique()
         if not is_told and labels.nunique() > 1 and labels.groupby(arms).nunique().max() == 1:
             names.append(labels)
-    joined = pd.Series([", ".join(row) for row in zip(*names, strict=True)] or "all", arms.index)
+    joined = pd.Series([", ".join(row) for row in zip(*names, strict=True)] or EVERYONE, arms.index)
     order = sorted(joined.unique(), key=lambda name: (not BASELINE.search(name), name))
     return pd.Categorical(joined, order, ordered=True)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from nia.core.errors import listed
+from nia.findings.courses import EVERYONE
 from nia.findings.sentences import MOST_NAMED, counted, module_name
 from nia.stats.discoveries import LEVEL
 
@@ -95,5 +96,5 @@ def _largest(rows: pd.DataFrame) -> list[Any]:
 
 
 def _move(row: Any) -> str:
-    where = f" in {row.group}" if hasattr(row, "group") else ""
+    where = f" in {row.group}" if row.group != EVERYONE else ""
     return f"{row.change:+.2g} in log2 (or the table's own logs) at time {row.visit}{where}"

@@ -21,6 +21,7 @@ from nia.stats.normal_scores import evened, normal_scores
 from nia.stats.subsampling import some_of
 
 _NOTABLE = 0.05  # the share of the variance from which an unused column is named
+_MANY = 7  # degrees of freedom, from which categories may be individuals
 _ENOUGH_ROWS, _ENOUGH_COLUMNS = 2000, 100
 
 
@@ -77,10 +78,12 @@ def unused_notes(data: Dataset, ignore: Sequence[str]) -> Iterator[Note]:
         # Features are not independent, so only a few count as witnesses.
         chance = special.fdtrc(spent * witnesses, free * witnesses, (1 / left - 1) * free / spent)
         if share >= _NOTABLE and chance < 0.01:
+            is_many = spent >= _MANY and not data.design.subject
+            subjects = f" If it names subjects, set {option('dataset.subject', name)} instead."
             yield Note(
                 f"'{name}' explains {share:.0%} of the variance and was not adjusted for, so edges "
                 f"may reflect it. {option('preprocess.covariates', [*stated, name])} adjusts for "
-                "it.",
+                f"it.{subjects if is_many else ''}",
                 warning=True,
             )
 

@@ -100,6 +100,11 @@ class Tables:
             from nia.analysis.ranking import rank  # loads all the science
 
             return rank(rows, [c for c in self.swept_in(rows) if c != "nia"], self.rank_by)
+        if self.is_sweep and name == "recommendation":
+            from nia.analysis.choose import recommendation
+
+            ranking, advice = self.get("ranking"), self.get("advice")
+            return None if ranking is None or advice is None else recommendation(ranking, advice)
         if self.is_sweep and name in STANDINGS:
             return self._standings.get(name)
         if self.is_sweep and name in AGREEMENT:

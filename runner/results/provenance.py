@@ -3,6 +3,7 @@
 import ast
 import os
 import platform
+import re
 import shutil
 import sysconfig
 from collections.abc import Callable, Iterable, Iterator
@@ -28,6 +29,7 @@ _LIBRARIES = (
     "pygoslin",
     "asari-metabolomics",
 )
+_PATH = re.compile(r"[\w./+-]+")
 _LONGEST_SCRIPT = 1_000_000  # bytes
 _NOT_RESULTS = ("tracking", "fresh", "report", "objective")
 # The runner's part in a result. The rest of it only schedules, draws and logs.
@@ -76,7 +78,7 @@ def _named_files(config: Tree) -> Iterator[Path]:
     for option in options(config):
         if not isinstance(option.value, str) or not option.value:
             continue
-        if "command" in option.keys[:-1]:
+        if option.target.endswith(".Command"):
             yield from _scripts(option.value)
         path = Path(os.path.expanduser(option.value))  # noqa: PTH111 (never raises)
         if os.access(path, os.R_OK):
@@ -91,16 +93,23 @@ def _named_files(config: Tree) -> Iterator[Path]:
 
 
 def _scripts(word: str) -> Iterator[Path]:
-    """What a word of a command may name, and the files beside a script that the script mentions."""
-    named = [word, word.partition("=")[2], f"{word.replace('.', '/')}.py", shutil.which(word) or ""]
-    waiting, seen = [Path(name) for name in named if os.path.isfile(name)], set()  # noqa: PTH113
+    """The files that a word of a command names, and those that such scripts name in turn."""
+    program, module = shutil.which(word) or "", f"{word.replace('.', '/')}.py"
+    waiting, seen = _files([word, program, module, *_PATH.findall(word)], Path()), set()
     while waiting:
-        if (path := waiting.pop()) not in seen:
-            seen.add(path)
+        if (path := waiting.pop()).resolve() not in seen:
+            seen.add(path.resolve())
             yield path
-            if path.suffix and path.stat().st_size < _LONGEST_SCRIPT:
-                text, beside = path.read_bytes(), sorted(path.parent.glob(f"*{path.suffix}"))
-                waiting += [one for one in beside if one.stem.encode() in text and one.is_file()]
+            text = path.read_bytes() if path.stat().st_size < _LONGEST_SCRIPT else b"\0"
+            if b"\0" not in text and path.suffix not in (".csv", ".tsv"):
+                names = sorted(set(_PATH.findall(text.decode(errors="replace"))))
+                names += [name.replace(".", "/") + path.suffix for name in names]
+                waiting += _files(names, Path()) + _files(names, path.parent)
+
+
+def _files(names: Iterable[str], folder: Path) -> list[Path]:
+    paths = (folder / name for name in names)
+    return [path for path in paths if os.access(path, os.R_OK) and path.is_file()]
 
 
 def _package(name: str) -> str:

@@ -37,7 +37,8 @@ def test_the_guides_estimator_and_script_sweep_beside_direct(nia):
 def test_a_crash_fails_one_job_and_an_edited_script_runs_again(nia, small_table):
     Path("conf/nia").mkdir(parents=True)
     Path("conf/nia/mine.yaml").write_text(
-        "_target_: nia.infer.Command\ncommand: ['{python}', mine.py, '{input}', '{output}']\nk: 1"
+        "_target_: nia.infer.Command\nk: 1\n"
+        "command: [sh, -c, '{python} mine.py {input} {output} --k={k}']"
     )
     Path("mine.py").write_text(
         "import sys, helper\nassert sys.argv[3] == '--k=1', 'bad k'\n"
@@ -65,6 +66,8 @@ def test_choose_answers_in_the_terminal(nia):
     printed = nia("experiment=choose", *options, "nia=direct,mi", "task.repetitions=3")
     assert "direct finds the held-out associations best" in printed
     assert "Cut it with cutoff=fdr" in printed and "More samples would find more" in printed
+    printed = nia("experiment=choose", *options, "simulator.strength=0", "nia=direct,mi")
+    assert "cannot judge" in printed and "Cut it" not in printed
 
 
 def test_a_leaderboard_ranks_nias_over_cohorts_without_references(nia):
@@ -91,5 +94,6 @@ def test_dynamics_writes_arrows_and_no_dates(nia, small_table):
     nia("task=dynamics", "task.time=drawn", *small_table, "hydra.run.dir=out")
     assert nx.read_graphml("out/lagged.graphml").is_directed()
     assert json.loads(Path("out/metrics.json").read_text())["interval"] == 7
+    assert Path("out/figures/module_courses.png").exists()
     for path in Path("out").glob("*.csv"):
         assert "2031-" not in path.read_text()

@@ -94,7 +94,10 @@ class Command(Method):
         return Path(next(files, self._filled()[0])).name
 
     def check(self, n: int, p: int) -> None:
-        if shutil.which(program := self._filled()[0]) is None:
+        # A mistyped path to a script is a failure, and no package that is yet to be installed.
+        if shutil.which(program := self._filled()[0]) is None and (
+            self.install or "/" not in program
+        ):
             raise self._missing(f"There is no program '{program}' that can be run.")
 
     def fit(self, samples: Samples, rng: np.random.Generator) -> Fit:

@@ -10,9 +10,11 @@ import pandas as pd
 
 from nia.core.arrays import Floats, Ints
 from nia.core.errors import InputError, listed, require
+from nia.core.notes import Note
 from nia.infer.method import Fit
 
-_P = r"p[ ._-]?(?:val(?:ue)?s?)?"
+_P = r"p[ ._-]?(?:val(?:ue)?s?|unc)?"
+_TARGET = r"target(?:[ ._]?gene)?|to|product|dest"
 _SCORE = r"(?:edge)?[ ._-]?(?:score|weight)|importance"
 _NO_SCORE = rf"{_P}|(?:q|fdr|p?[ ._-]?adj)[ ._-]?(?:val(?:ue)?)?|unnamed: 0|index"
 _LAYOUTS = "Write a matrix with the features' names, or the columns source, target and score."
@@ -31,6 +33,10 @@ def read_output(path: Path, names: Sequence[str], directed: bool) -> Fit:
         cells = cells.reset_index(names="Unnamed: 0")
     found = _Names(names)
     is_named = found.places(cells.columns) >= 0
+    require(
+        cells.shape != (len(names) - 1, len(names)) or is_named.any(),
+        "wrote a matrix without a header. Write the features' names above it, as in {input}.",
+    )
     if is_named[-1] and is_named.sum() >= min(3, len(names)):
         return Fit.of_matrix(_matrix(cells, found), directed)
     return _of_edges(cells, found, directed)
@@ -95,12 +101,14 @@ def _of_edges(cells: pd.DataFrame, names: _Names, directed: bool) -> Fit:
         f"wrote {len(cells)} rows under {listed(cells.columns, 5)}, and no two columns of the "
         f"features' names. {_LAYOUTS}",
     )
+    ends = ends[::-1] if re.fullmatch(_TARGET, headers[ends[0]]) else ends
     at = tuple(names.required(cells.iloc[:, end]) for end in ends)
     values, others = _numbers(cells), ~headers.index.isin(ends)
     others &= np.isfinite(values).any(axis=0) | cells.empty
     p_column = np.flatnonzero(others & headers.str.fullmatch(_P))
     named = np.flatnonzero(others & headers.str.fullmatch(_SCORE))
-    columns = [*named, *np.flatnonzero(others & ~headers.str.fullmatch(_NO_SCORE))]
+    unnamed = np.flatnonzero(others & ~headers.str.fullmatch(_NO_SCORE))
+    columns = [*named, *sorted(unnamed, key=lambda k: len(set(values[:, k])) == 1)]  # not a count
     p_values = values[:, p_column[0]] if len(p_column) else None
     if p_values is not None:
         require(((p_values >= 0) & (p_values <= 1)).all(), "wrote p-values outside 0 to 1.")
@@ -111,6 +119,9 @@ def _of_edges(cells: pd.DataFrame, names: _Names, directed: bool) -> Fit:
     matrix, tested = np.zeros(size), np.ones(size)
     matrix[at[0][order], at[1][order]] = scores[order]
     fit = Fit.of_matrix(matrix, directed)
+    if len(columns) > 1 and not len(named):
+        text = f"The program's column '{cells.columns[columns[0]]}' is taken for its score."
+        fit.notes.append(Note(f"{text} To choose another, name it score.", warning=True))
     if p_values is None:
         return fit
     np.minimum.at(tested, at, p_values)

@@ -49,7 +49,8 @@ function cellMaker(column, explorer, ofJobs) {
 function enliven(root) {
   const { nRows, origin, ofJobs, table: source, ...data } = dataOf(root);
   const columns = data.columns.map(unpack);
-  const explorer = explorers.find(({ table }) => table === source) ?? explorers[0];
+  const of = (name) => explorers.find(({ table }) => table === name);
+  const explorer = of(source) ?? of("edges") ?? explorers[0];
   const table = root.querySelector("table");
   const nFirst = table.tBodies[0].rows.length;
   table.tBodies[0].replaceChildren();

@@ -65,6 +65,7 @@ def test_a_fault_names_its_cause(make, message):
         '"","2-HG","NA","a b"\n"1",1,-0.5,0\n"2",-0.5,1,0.2\n"3",0,0.2,1\n',
         "source,target,score\nNA,2-HG,-0.5\nNA,a b,0.2\na b,NA,0.1\n",
         '"","pcor","node1","node2","qval"\n"1",-0.5,"2-HG","NA",0.3\n"2",0.2,"a b","NA",0.9\n',
+        "a,b,n,cor\nNA,2-HG,60,-0.5\nNA,a b,60,0.2\n",
         "2-HG\tNA\t-0.5\na b\tNA\t0.2\n",
     ],
 )
@@ -75,7 +76,7 @@ def test_output_is_read_as_programs_write_it(tmp_path, text):
 
 
 def test_directions_and_p_values_are_kept(tmp_path):
-    fit = read(tmp_path, "from,to,weight,p.value\nNA,2-HG,3,0.01\n", directed=True)
+    fit = read(tmp_path, "to,from,weight,p.value\n2-HG,NA,3,0.01\n", directed=True)
     assert fit.directed[1, 0] == 3 and fit.directed.sum() == 3
     assert fit.p_values[0].tolist() == [1, 0.01, 1]
     assert not read(tmp_path, "source,target,score\n").matrix.any()
@@ -86,7 +87,8 @@ def test_directions_and_p_values_are_kept(tmp_path):
     [
         ("2-HG,NA,a b\n1,0,0\n", "1 x 3 for 3 features"),
         ("source,target\nNA,2-HG\nNA,x\n", "no feature has: x"),
-        ("0,1,2\n1,0,0\n0,1,0\n", "no two columns"),
+        ("from,to,score\n1,2,0.5\n", "no two columns"),
+        ("1,0,0\n0,1,0\n0,0,1\n", "without a header"),
         ("source,target,p\nNA,2-HG,7\n", "outside 0 to 1"),
     ],
 )

@@ -20,7 +20,8 @@ from runner.config.compose import compose
 NIAS = [
     name
     for name, description in catalogue.in_order(catalogue.options()["nia"])
-    if not description.startswith("Peer") and name != "lagged"  # which have tests of their own
+    if not description.startswith(("Peer", "Your"))
+    and name != "lagged"  # which have tests of their own
 ]
 every_nia = pytest.mark.parametrize("name", NIAS)
 
