@@ -32,6 +32,7 @@ dataset:
   keep_samples: []  # samples despite their name or unusual values
   subject: null  # resampling keeps the rows of a subject together
   scale: ${default:}  # raw, log, standardised
+  log_base: ${default:}  # 2, e or 10, if the values are logs
   decimal: ${default:}  # point, comma
   missing: []  # further marks of a missing value
   kind: ${default:}  # compound, protein, gene, taxon

@@ -15,6 +15,7 @@ from nia.compare.listings import with_tests
 from nia.compare.shifts import level_shifts
 from nia.core.arrays import to_matrix
 from nia.core.labels import group_labels
+from nia.core.messages import option
 from nia.core.notes import Note
 from nia.data.impersonal import publishable
 from nia.findings.linkage import module_numbers
@@ -36,8 +37,8 @@ _METHOD = Note(
     citations=(CITATION,),
 )
 _OWN_LOGS = Note(
-    "The values came as logs, which fold changes take to be to base 2. For natural logs multiply "
-    "them by 1.44, and for base 10 by 3.32; the tests are unaffected."
+    "The values came as logs, which fold changes take to be to base 2. For another base, read "
+    f"the table with {option('dataset.log_base', 10)} or {option('dataset.log_base', 'e')}."
 )
 
 

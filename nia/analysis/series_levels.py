@@ -47,9 +47,8 @@ class Level(Study):
             leak = (sign * self.leak).clip(0) + (sign * self._through_noise(found)).clip(0)
             leak += 0 if self.doubt is None else self.doubt
             size = -special.ndtri(found.p_value / 2) - z_score(leak.clip(max=1), free)
-            if (
-                self.doubt is not None
-            ):  # leaks add up in a partial correlation, but not in a plain one
+            # Leaks add up in a partial correlation, but not in a plain one.
+            if self.doubt is not None:
                 r = sign * to_pairs(cosine(samples.x - samples.x.mean(axis=0)))
                 size = np.minimum(size, z_score(r, free) - z_score(leak.clip(max=1), free))
             found = replace(found, p_value=np.maximum(found.p_value, two_sided(size.clip(0))))
@@ -116,19 +115,8 @@ class Split:
     @cached_property
     def between(self) -> Study:
         """A mean of few samples still holds some of what happens within its subject."""
-        x, constant = self.x - np.nanmean(self.x, axis=0), 1.0 * ~np.isnan(self.x)
-        means = np.nan_to_num(means_of(x, self.subjects))
-        if timeline := self.samples.timeline:
-            own = self.fit.lags.persistence if self.fit else Persistence.of(x, timeline)
-            x, constant = own.whitened(x, timeline)
-        _, counts, within, between = variance_components(np.nan_to_num(x), self.subjects, constant)
-        error = within * (1 / np.maximum(counts, 0.5)).mean(axis=0)
-        share, together = error / np.maximum(error + between, 1e-300), cosine(self.moves)
-        if self.fit:  # a feature that is fed by a slow one drifts more than its own memory shows
-            together = self.fit.lags.of_means(len(x) / len(means))
-            moving = np.nanvar(self.x - means_of(self.x, self.subjects)[self.subjects], axis=0)
-            drift = together.diagonal() * moving / np.maximum(means.var(axis=0), 1e-300)
-            share, together = np.maximum(share, drift.clip(max=1)), scale_gram(together)
+        means = np.nan_to_num(means_of(self.x - np.nanmean(self.x, axis=0), self.subjects))
+        share, together = self._passing(means)
         # Generously, as slow changes pass for levels, and so many subjects leave the share unsure.
         share *= 1.1 + np.sqrt(2 / len(means))
         leak = to_pairs(together * (share + share[:, None]) / 2)
@@ -144,6 +132,23 @@ class Split:
         return self._level(
             self._table(replace(first, imputed=None), means, free), leak, share, doubt
         )
+
+    def _passing(self, means: Floats) -> tuple[Floats, Floats]:
+        """The share of the means' variance that is passing change, and how that is correlated."""
+        x, constant = self.x - np.nanmean(self.x, axis=0), 1.0 * ~np.isnan(self.x)
+        if timeline := self.samples.timeline:
+            own = self.fit.lags.persistence if self.fit else Persistence.of(x, timeline)
+            x, constant = own.whitened(x, timeline)
+        _, counts, within, between = variance_components(np.nan_to_num(x), self.subjects, constant)
+        error = within * (1 / np.maximum(counts, 0.5)).mean(axis=0)
+        share = error / np.maximum(error + between, 1e-300)
+        if not self.fit:
+            return share, cosine(self.moves)
+        # A feature that is fed by a slow one drifts more than its own memory shows.
+        together = self.fit.lags.of_means(len(x) / len(means))
+        moving = np.nanvar(self.x - means_of(self.x, self.subjects)[self.subjects], axis=0)
+        drift = together.diagonal() * moving / np.maximum(means.var(axis=0), 1e-300)
+        return np.maximum(share, drift.clip(max=1)), scale_gram(together)
 
     def _table(self, data: Dataset, x: Floats, free: int) -> Dataset:
         design = Design(spent=max(len(x) - 1 - free, 0), by_rank=data.design.by_rank)

@@ -7,10 +7,12 @@ import numpy as np
 
 from nia.core.arrays import Floats, column_squares
 from nia.core.dataset import Dataset, Scale
+from nia.core.errors import require
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.stats.subsampling import some_of
 
+LogBase = Literal[2, "e", 10]
 LARGEST_LOG = 40  # 2^40 is 1e12, above any detector's range
 _ENOUGH_ROWS = 2000
 _DECISIVE = 2.0  # in log odds
@@ -99,3 +101,14 @@ def with_scale(data: Dataset, scale: Scale | Literal["auto"]) -> Dataset:
     text = f"The scale is taken to be {guess}, {'as' if is_sure else 'though'} {reason}."
     note = Note(f"{text} If it is not, set {option('dataset.scale', other)}.")
     return replace(data, scale=guess, scale_doubt="" if is_sure else reason).noting(note)
+
+
+def from_logs(data: Dataset, base: LogBase) -> Dataset:
+    """The amounts themselves, so that CVs and fold changes are right whatever the base."""
+    amounts = np.power(np.e if base == "e" else float(base), data.values.clip(upper=300))
+    require(
+        not (amounts > 2.0 ** (2 * LARGEST_LOG)).any(axis=None),
+        f"These values are too large for logs to base {base}. Unset {option('dataset.log_base')}.",
+    )
+    note = Note(f"The values are logs to base {base}, and were turned back into amounts.")
+    return replace(data, values=amounts, scale="raw").noting(note)

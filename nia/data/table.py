@@ -33,7 +33,7 @@ from nia.data.layouts import KINDS, LAYOUTS, LayoutName
 from nia.data.numbers import Decimal, Numbers
 from nia.data.outright import is_outright, read_outright
 from nia.data.parts import Orientation, Parts, ReadOptions, measured, numbered, require_unique
-from nia.data.scale import with_scale
+from nia.data.scale import LogBase, from_logs, with_scale
 from nia.data.sheets import joined, possible_ids
 from nia.knowledge.kinds import Kind, with_kind
 
@@ -135,6 +135,7 @@ def load_table(
     keep_samples: tuple[str, ...] = (),
     subject: SampleColumn | None = None,
     scale: Scale | Literal["auto"] = "auto",
+    log_base: LogBase | None = None,
     decimal: Decimal = "auto",
     missing: tuple[str, ...] = (),
     kind: Kind | Literal["auto"] = "auto",
@@ -173,6 +174,9 @@ def load_table(
         data, subject=subject, organism=organism, atlas=atlas, atlas_without=atlas_without
     )
     data = with_kind(data, KINDS.get(layout, kind) if kind == "auto" else kind)
+    if log_base:
+        require(scale in ("auto", "log"), f"{option('dataset.log_base')} is for logs alone.")
+        return from_logs(data, log_base)
     return with_scale(data, parts.scale if scale == "auto" else scale)
 
 

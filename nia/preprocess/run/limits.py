@@ -31,7 +31,7 @@ _UNLIKE = Note(
 )
 _BASE = Note(
     "CVs and ratios to blanks take these logs to be in base 2. In another base they are too small, "
-    "so no feature is dropped for its blanks unasked.",
+    f"so no feature is dropped for its blanks unasked. State it: {option('dataset.log_base', 10)}.",
     warning=True,
 )
 _TOO_MANY = Note(

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+import nia
 from nia.data import load_table
 from nia.data.scale import guess_scale
 
@@ -57,3 +59,14 @@ def test_small_concentrations_are_raw_and_logged_intensities_raise_no_doubt(seed
 
 def test_values_that_fit_either_scale_are_in_doubt():
     assert not guess_scale(np.random.default_rng(0).normal(2, 0.1, (50, 20)))[2]
+
+
+@pytest.mark.parametrize(("base", "log"), [(2, np.log2), ("e", np.log), (10, np.log10)])
+def test_logs_of_a_stated_base_give_the_amounts(base, log):
+    amounts = pd.DataFrame(np.random.default_rng(0).lognormal(8, 1, (30, 4)), columns=list("abcd"))
+    amounts.iloc[2, 1] = np.nan
+    data = nia.read(log(amounts), log_base=base)
+    assert data.scale == "raw"
+    np.testing.assert_allclose(data.values, amounts)
+    with pytest.raises(nia.InputError, match="too large for logs"):
+        nia.read(amounts, log_base=base)
