@@ -127,6 +127,11 @@ class Split:
             gain, weak = to_pairs(np.outer(gain, gain)), lags.weight * (lags.slopes.toarray() == 0)
             leak += gain * to_pairs(weak + weak.T) / 2
             doubt += gain * np.sqrt(2 / self.fit.free)
+            # Short series understate a lag, so its ends may share all of their passing change.
+            joined = to_pairs((abs(lags.slopes) + abs(lags.slopes.T)).toarray()) > 0
+            doubt = np.maximum(
+                doubt, joined * np.sqrt(to_pairs(np.outer(share, share))) - abs(leak)
+            )
         first = self.study.data.take(np.unique(self.subjects, return_index=True)[1])
         free = len(means) - 1 - spent_between(self.samples.removed, self.subjects)
         return self._level(
