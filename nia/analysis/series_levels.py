@@ -153,6 +153,8 @@ class Split:
         together = self.fit.lags.of_means(len(x) / len(means))
         moving = np.nanvar(self.x - means_of(self.x, self.subjects)[self.subjects], axis=0)
         drift = together.diagonal() * moving / np.maximum(means.var(axis=0), 1e-300)
+        # Where it may be a random walk, no length of series tells a level from where it has got to.
+        drift = np.maximum(drift, own.is_wandering * (1 - own.noise))
         return np.maximum(share, drift.clip(max=1)), scale_gram(together)
 
     def _table(self, data: Dataset, x: Floats, free: int) -> Dataset:

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from nia.core.arrays import Floats, column_squares
+from nia.core.arrays import Bools, Floats, column_squares
 from nia.core.jit import kernel
 from nia.core.parallel import in_blocks
 from nia.stats.timeline import Timeline
@@ -54,6 +54,11 @@ class Persistence:
         best, mean = posterior.argmax(axis=0), _NOISE @ posterior
         spread = np.sqrt(np.maximum(_NOISE**2 @ posterior - mean**2, 0.05**2))
         return cls(_MEMORY[best], _NOISE[best], np.minimum(mean + spread, _NOISE.max()))
+
+    @property
+    def is_wandering(self) -> Bools:
+        """Whether its memory is too long to measure."""
+        return np.asarray(self.memory == _MEMORY.max())
 
     def whitened(self, x: Floats, timeline: Timeline) -> tuple[Floats, Floats]:
         """Each row less what its past predicts; and what that leaves of a constant of 1."""

@@ -19,7 +19,7 @@ from nia.metrics.pairwise import direction
 from nia.simulate import Measurement, arachidonic_acid, load_sbml, random_network, series
 from nia.stats.levels import log_levels
 
-FIRST_SEED = 3000  # the method was tuned on lower ones
+FIRST_SEED = 4000  # the method was tuned on lower ones
 DESIGNS = {
     "20 subjects, 15 times, 40 features": {},
     "10 features": {"p": 10},

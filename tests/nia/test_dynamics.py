@@ -300,3 +300,11 @@ def test_each_network_holds_its_error_rate(design):
         recall.append(len(edges[0] & one.lagged) / len(one.lagged))
     assert (stats.binom.sf(false - 1, found, 0.07) > 0.05).all()
     assert np.mean(recall) > 0.85
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", [2006, 2011])
+def test_features_that_wander_together_are_not_joined_between_subjects(seed):
+    made = linear_series(seed, memory=(0.7, 0.85), lag=0.3, subjects=100, times=8)
+    found = ends(dynamics(made.table).tables["between_edges"])
+    assert {tuple(sorted(pair)) for pair in found} <= made.between
