@@ -1,6 +1,6 @@
 """Whole jobs on simulated tables, from file to network, beside an R script and another checkout.
 
-Run: python tests/benchmarks/commands.py [jobs | large | tasks] [CHECKOUT]
+Run: python tests/benchmarks/commands.py [jobs | large | tasks | compare] [CHECKOUT]
 
 R needs Rscript on PATH, with the package GeneNet. The sides take turns, and each one's best counts.
 """
@@ -93,3 +93,5 @@ if __name__ == "__main__":
             row(*shape)
         for task in TASKS if part == "tasks" else []:
             row(*task, checkout=checkout)
+        for shape in [(160, 900), (200, 3000), (250_000, 250)] if part == "compare" else []:
+            row(*shape, "task=compare task.group=arm", checkout if shape[0] < 1000 else None)

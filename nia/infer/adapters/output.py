@@ -29,12 +29,16 @@ def read_output(path: Path, names: Sequence[str], directed: bool) -> Fit:
         cells = pd.read_csv(path, sep=separator, na_filter=False, dtype={0: str, 1: str, 2: str})
     except ValueError as error:
         raise InputError(f"wrote no table ({str(error).strip()}). {_LAYOUTS}") from None
+    require(cells.index.nlevels == 1, f"wrote rows that are longer than its header. {_LAYOUTS}")
     if not isinstance(cells.index, pd.RangeIndex):  # R's write.table gives the labels no header
         cells = cells.reset_index(names="Unnamed: 0")
-    found = _Names(names)
+    filled = (cells != "").to_numpy()
+    is_column = filled.any(axis=0) | ~cells.columns.str.startswith("Unnamed: ") | cells.empty
+    cells, found = cells.loc[filled.any(axis=1), is_column], _Names(names)
+    require(cells.shape[1] > 1, f"wrote one column. {_LAYOUTS}")
     is_named = found.places(cells.columns) >= 0
     require(
-        cells.shape != (len(names) - 1, len(names)) or is_named.any(),
+        is_named.any() or np.isnan(_numbers(cells.columns[:1].to_frame())).all(),
         "wrote a matrix without a header. Write the features' names above it, as in {input}.",
     )
     if is_named[-1] and is_named.sum() >= min(3, len(names)):
@@ -52,7 +56,9 @@ class _Names:
         self._places |= {name: place for place, name in enumerate(names)}
 
     def places(self, labels: Sequence[object]) -> Ints:
-        return np.array(pd.Series(labels).astype("str").map(self._places).fillna(-1), np.int64)
+        text = pd.Series(labels).astype("str")
+        places = text.map(self._places).fillna(text.str.strip().map(self._places))
+        return np.array(places.fillna(-1), np.int64)
 
     def required(self, labels: Sequence[object]) -> Ints:
         places = self.places(labels)
@@ -69,6 +75,7 @@ def _as_in_r(name: str) -> str:
 
 
 def _numbers(cells: pd.DataFrame) -> Floats:
+    cells = cells.replace(",", ".", regex=True)  # as R's write.csv2 has them
     return np.array(cells.apply(pd.to_numeric, errors="coerce"), np.float64).reshape(cells.shape)
 
 

@@ -83,11 +83,25 @@ def test_directions_and_p_values_are_kept(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "from,to,score\nNA,2-HG,0.5\nNA,a b,0\n",
+        "from; to; score;\nNA; 2-HG; 0,5;\n;;;\n",
+        '"";"2-HG";"NA";"a b"\n"2-HG";1;0,5;0\n"NA";0,5;1;0\n"a b";0;0;1\n',
+    ],
+)
+def test_padding_and_decimal_commas_change_nothing(tmp_path, text):
+    assert read(tmp_path, text).matrix.tolist() == [[0, 0.5, 0], [0.5, 0, 0], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("2-HG,NA,a b\n1,0,0\n", "1 x 3 for 3 features"),
         ("source,target\nNA,2-HG\nNA,x\n", "no feature has: x"),
         ("from,to,score\n1,2,0.5\n", "no two columns"),
+        ("score\n1\n", "one column"),
+        ("edges\nNA 2-HG 1\n", "longer than its header"),
         ("1,0,0\n0,1,0\n0,0,1\n", "without a header"),
         ("source,target,p\nNA,2-HG,7\n", "outside 0 to 1"),
     ],
