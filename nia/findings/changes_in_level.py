@@ -6,6 +6,7 @@ test, but it never gets to make a change that the values as measured do not show
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -63,6 +64,8 @@ class LevelTests:
             # Gaps that go with the trait are no accident, whatever they were taken for.
             low = gaps if levels.unknown is None else gaps & ~levels.unknown
             low = low | (gaps & (tested_q(detection) <= LEVEL).any(axis=0))
+        measured = partial(_filled, levels, low, covariates, as_measured=True)
+        as_measured = test(measured()) if len(levels.diluted) else None  # first, to hold one table
         x = _filled(levels, low, covariates)
         found, overall = test(x), test(levels.dilution)
         # Features that did change have pulled the estimate of dilution their way.
@@ -77,18 +80,16 @@ class LevelTests:
         )
         is_shared = np.asarray((overall.p * overall.p.size * traits <= _SHARED).any(axis=0))
         p, beside = found.p, {}
-        if len(levels.diluted):
-            measured = _filled(levels, low, covariates, as_measured=True)
-            as_measured, chosen = test(measured), levels.diluted[is_shared].any(axis=0)
+        if as_measured is not None:
+            chosen = levels.diluted[is_shared].any(axis=0)
             if chosen.any():
                 beside = {"relative_effect": found.effect / _spread(x), "relative_q": tested_q(p)}
+                np.copyto(x, measured(), where=chosen)
             p = np.where(
                 chosen,
                 as_measured.p,
                 _guarded(found, as_measured, overall, modes, levels.diluted),
             )
-            x = np.where(chosen, measured, x) if chosen.any() else x
-            del measured  # as large as the table
             found = replace(found, effect=np.where(chosen, as_measured.effect, found.effect))
         of_modules = test(modules.scores(x))
         features = {"effect": found.effect / _spread(x), "p": p, "log2_fold_change": found.effect}

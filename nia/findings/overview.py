@@ -20,10 +20,10 @@ def sample_table(
     data: Dataset, levels: Levels, modules: Modules, group: str | None
 ) -> pd.DataFrame:
     is_wide = len(levels.names) > _ENOUGH_FEATURES
-    z = standardise(
-        levels.x[:, some_of(len(levels.names), _ENOUGH_FEATURES)] if is_wide else levels.x
-    )
+    x = levels.x[:, some_of(len(levels.names), _ENOUGH_FEATURES)] if is_wide else levels.x
+    z = standardise(x)
     places = z @ first_components(z[some_of(len(z), _ENOUGH_ROWS)], 2)[0]
+    del z  # as large as the table
     design = np.hstack(
         [allow_for(data).columns, *([indicators(data.samples[group])] if group else [])]
     )
@@ -33,9 +33,8 @@ def sample_table(
         "pc1": places[:, 0],
         "pc2": places[:, 1],
         "missing": filled(data).mean(axis=1),
-        "outlier": _outlying(unexplained(design, z) if design.size else z),
+        "outlier": _outlying(unexplained(design, x) if design.size else standardise(x)),
     }
-    del z  # as large as the table
     scores = modules.scores(levels.x).T
     return pd.DataFrame(columns | {f"module_{k}": score for k, score in enumerate(scores, 1)})
 

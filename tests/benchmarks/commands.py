@@ -19,7 +19,6 @@ from tables import SHAPES, saved
 
 NIA = [Path(sys.executable).with_name("nia")]
 PYTHON = [sys.executable, "-c"]
-MAIN = "import sys; from runner.cli import main; sys.exit(main())"
 SCRIPT = "import sys, nia; nia.infer_network(sys.argv[1]).edges.to_csv('edges.csv')"
 AGAIN = """
 import sys, timeit, nia
@@ -74,7 +73,7 @@ def row(n, p, options="", checkout=None, peers=False):
     if peers and shutil.which("Rscript"):
         sides["R"] = lambda: measured(["Rscript", "-e", PEER, path])
     if checkout:
-        sides["other"] = lambda: measured([*PYTHON, MAIN, *words], PYTHONPATH=checkout)
+        sides["other"] = lambda: measured([*NIA, *words], PYTHONPATH=checkout)
     found = in_turns(sides)
     print(f"{n:,} x {p:,} {options}")
     for name, (taken, memory) in found.items():
