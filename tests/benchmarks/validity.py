@@ -58,16 +58,8 @@ def hard():
 def cohorts(folder):
     for path in sorted(Path(folder).glob("[!d]*/values.csv.gz")):  # DREAM4 is simulated
         data = nia.read(path, metadata=path.with_name("samples.csv"))
-        row = [nia.check_validity(data, tables=100, prior="none").metrics["noise_with_edges"]]
-        if (reference := path.with_name("reference.csv")).exists():
-            published = "metabolomics" if data.scale == "raw" else "basic"
-            for method, preset in [("direct", "auto"), ("genenet", published)]:
-                options = {"preprocess": preset, "reference": reference, "prior": "none"}
-                found = nia.infer_network(data, method, **options).metrics
-                row += [
-                    round(found[name], 3) for name in ("aupr", "n_edges", "precision", "recall")
-                ]
-        yield path.parent.name, *row
+        metrics = nia.check_validity(data, tables=100, prior="none").metrics
+        yield path.parent.name, metrics["noise_with_edges"]
 
 
 def compare():
