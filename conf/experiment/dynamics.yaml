@@ -42,7 +42,7 @@ report:
       sort: -aupr
       across: [nia, task.times]
       text: >-
-        The pairs are found best from {n_subjects:.0f} people with {task.times} sample(s) each, by
+        The pairs are found best from {n_subjects:.0f} x {task.times} (people x times), by
         {nia}: AUPR {aupr:.2f}.
     directions:
       kind: statement
@@ -50,7 +50,7 @@ report:
       sort: -aupr_directed
       across: [nia, task.times]
       text: >-
-        The arrows are found best from {n_subjects:.0f} people with {task.times} sample(s) each, by
+        The arrows are found best from {n_subjects:.0f} x {task.times} (people x times), by
         {nia}: directed AUPR {aupr_directed:.2f}, with {right_way:.0%} of the steps the right way round.
       scope: sweep
       order: 11

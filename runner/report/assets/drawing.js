@@ -46,7 +46,7 @@ function network(container, graph) {
       // Haystacks are quicker, but have no heads, and lie on each other where two share their ends.
       "curve-style": edges.directed.includes(1) ? "bezier" : "haystack", "control-point-step-size": 2 * smallest,
     },
-    ".directed": { "target-arrow-shape": "triangle", "arrow-scale": smallest / 9 },
+    ".directed": { "target-arrow-shape": "triangle", "arrow-scale": smallest / 16 },
     ".negative": { "line-style": "dashed", "line-dash-pattern": [3, 1.5] },
     ".between": { opacity: edges.source.length > 200 ? 0.1 : 0.5 },
     "edge.lit": { opacity: 1 },
