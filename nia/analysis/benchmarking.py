@@ -65,7 +65,7 @@ class Benchmark(Scheduled):
             if study.data.design.time
             else option("simulator.n_samples")
         )
-        grow = f", or simulate more with {more}"
+        grow = f", or simulate more with {more}" if study.data.simulated else ""
         require(
             self._size(study) < pool or not study.holds_out,
             f"{asked} leaves none of the {pool} samples to be held out. "
@@ -73,8 +73,7 @@ class Benchmark(Scheduled):
         )
         require(
             self._size(study) <= pool,
-            f"{asked} is more than the pool of "
-            f"{pool} samples. Ask for {pool} or fewer{grow if study.data.simulated else ''}.",
+            f"{asked} is more than the pool of {pool} samples. Ask for {pool} or fewer{grow}.",
         )
         if study.holds_out:
             Judge.of(study).split(np.arange(self._size(study)))
@@ -86,7 +85,6 @@ class Benchmark(Scheduled):
     def run(self, study: Study) -> Result:
         study = self.scheduled(study)
         pool, size = study.samples, self._size(study)
-
         judge = Judge.of(study) if study.holds_out else None
 
         def repeat(repetition: int) -> Outcome:

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from nia.analysis.pooling import HOLDS, PooledEvidence, agreed, two_sided
+from nia.analysis.pooling import HOLDS, PooledEvidence, agreed
 from nia.core.arrays import Bools, Floats
 from nia.infer import Association
 from nia.metrics.pairwise import ranking
-from nia.stats.discoveries import q_values
+from nia.stats.discoveries import q_values, two_sided
 from nia.study import Study
 
 

@@ -9,7 +9,7 @@ from scipy import special
 
 from nia.core.arrays import Array, Bools, Floats, Ints, standardise, to_matrix
 from nia.infer import Samples
-from nia.stats.discoveries import discoveries
+from nia.stats.discoveries import discoveries, two_sided
 from nia.stats.nodewise import MOST_NEIGHBOURS, Regressions
 
 HOLDS = 0.05  # the p-value at which a cohort by itself bears an edge out
@@ -119,7 +119,3 @@ def agreed(pools: Sequence[PooledEvidence], p_values: Callable[[PooledEvidence],
     """The largest of the pools' p-values, and 1 where they disagree on the sign."""
     alike = np.all([pool.z * pools[0].z > 0 for pool in pools], axis=0)
     return np.where(alike, np.max([p_values(pool) for pool in pools], axis=0), 1)
-
-
-def two_sided(z: Floats) -> Floats:
-    return np.asarray(2 * special.ndtr(-np.abs(z)))

@@ -8,6 +8,7 @@ import pandas as pd
 from nia.core.errors import listed
 from nia.findings.courses import EVERYONE
 from nia.findings.sentences import MOST_NAMED, counted, module_name
+from nia.findings.two_levels import opposed_names
 from nia.stats.discoveries import LEVEL
 
 
@@ -30,12 +31,9 @@ def series_findings(
             yield f"{where}, " + (
                 f"{linked}, most strongly {best}." if len(edges) else "no pair is linked."
             )
-    for pair in tables.get("opposed_pairs", pd.DataFrame()).head(1).itertuples():
-        yield (
-            f"The two levels are opposed in {counted(len(tables['opposed_pairs']), 'pair')}, such "
-            f"as {pair.source} with {pair.target} ({pair.r_within:+.2f} within, "
-            f"{pair.r_between:+.2f} between)."
-        )
+    if len(pairs := tables.get("opposed_pairs", pd.DataFrame())):
+        example = opposed_names(pairs.head(1))
+        yield f"The two levels are opposed in {counted(len(pairs), 'pair')}, such as {example}."
     if "feature_courses" in tables:
         yield from _of_courses(tables)
     if "aupr_directed" in metrics:

@@ -95,15 +95,20 @@ class TwoLevels:
         return np.asarray(sizes.min(axis=0) * (within * between < 0))
 
 
-def opposed_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
-    if len(pairs := tables.get("opposed_pairs", pd.DataFrame())):
-        named = [
+def opposed_names(pairs: pd.DataFrame) -> str:
+    return listed(
+        [
             f"{row.source} with {row.target} ({row.r_within:+.2f} within, {row.r_between:+.2f} "
             "between)"
-            for row in pairs.head(2).itertuples()
+            for row in pairs.itertuples()
         ]
+    )
+
+
+def opposed_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    if len(pairs := tables.get("opposed_pairs", pd.DataFrame())):
         yield (
             f"{len(pairs):,} pair(s) go one way within subjects and the other way between them, "
-            f"such as {listed(named)}. One network mixes the two; {option('task', 'dynamics')} "
-            "gives each its own."
+            f"such as {opposed_names(pairs.head(2))}. One network mixes the two; "
+            f"{option('task', 'dynamics')} gives each its own."
         )

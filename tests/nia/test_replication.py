@@ -10,12 +10,13 @@ import xlwt
 from scipy import stats
 
 import nia as library
-from nia.analysis.pooling import CohortEvidence, PooledEvidence, two_sided
+from nia.analysis.pooling import CohortEvidence, PooledEvidence
 from nia.core.dataset import Dataset
 from nia.knowledge.recognise import recognise
 from nia.prior.across_cohorts import common_names
 from nia.prior.igg import GLYCOFORMS, igg_network
 from nia.simulate.gaussian import gaussian
+from nia.stats.discoveries import two_sided
 
 
 def cohort(seed, n=80, link=1.0, names="abcdef"):
