@@ -12,7 +12,7 @@ figures:
     caption: All are in nodes.csv.
     table: nodes
     x: log2_fold_change
-    x_otherwise: level_effect  # standardised values have no fold change
+    x_otherwise: level_effect  # for z-scores, and logs of an unknown base
     y: level_p
     q: level_q
     label: node
@@ -29,7 +29,7 @@ figures:
       against the second. Shifts are in standard deviations.
     table: feature_levels
     where: {q: {max: 0.05}}
-    show: [node, comparison, direction, log2_fold_change, effect, q, detection_q, module]
+    show: [node, comparison, direction, log2_fold_change, log_fold_change, effect, q, detection_q, module]
     names: {node: Feature, effect: Shift, detection_q: q of detection}
     scope: run
     order: 5

@@ -37,8 +37,9 @@ _METHOD = Note(
     citations=(CITATION,),
 )
 _OWN_LOGS = Note(
-    "The values came as logs, which fold changes take to be to base 2. For another base, read "
-    f"the table with {option('dataset.log_base', 10)} or {option('dataset.log_base', 'e')}."
+    "The logs have an unknown base, so fold changes are in that base. To get them in log2, state "
+    f"it: {option('dataset.log_base', 2)}, {option('dataset.log_base', 10)} or "
+    f"{option('dataset.log_base', 'e')}."
 )
 
 
@@ -97,6 +98,6 @@ class Changes:
             tables |= between_tables(tables["edges"], data)
         private = {"samples": sample_table(data, levels, modules, column)}
         notes = [*result.notes, MODULES, _METHOD, *set_notes(others)]
-        if (data.scales == "log").any() and not any("log2" in note.method for note in data.notes):
+        if "log_fold_change" in nodes:
             notes.append(_OWN_LOGS)
         return replace(result, tables=tables, notes=notes, private=private)

@@ -8,7 +8,7 @@ from nia.analysis.choices import analyse
 from nia.analysis.result import Result
 from nia.analysis.task import Task
 from nia.core.dataset import Dataset
-from nia.core.errors import NotApplicable
+from nia.core.errors import NotApplicable, require
 from nia.core.messages import option
 from nia.data.table import Table
 from nia.findings.checks import quality_findings
@@ -22,6 +22,14 @@ class Clean(Task):
     def check(self, study: Study) -> None:
         if study.data.quality is None:
             raise NotApplicable(f"Cleaning is the work of {option('preprocess', 'auto')}.")
+        order = study.data.quality.doubtful_order
+        require(
+            not order,
+            f"Features jump along '{order}', and no pools show whether that is the instrument or "
+            "groups that were injected in turn. Add a column 'group', to the table or in "
+            f"{option('dataset.metadata', 'samples.csv')}. If the samples were injected at random, "
+            f"confirm it with {option('preprocess.order', order)}.",
+        )
 
     def run(self, study: Study) -> Result:
         assert study.data.quality is not None

@@ -63,5 +63,5 @@ class Scheduled(Task):
         apart = f", usually {timeline.interval:g} apart" if count > 1 else ""
         metrics = {"n_times": count} | ({"interval": timeline.interval} if count > 1 else {})
         return metrics, [
-            Note(f"Subsets hold whole subjects, with {count:.3g} time(s) each{apart}.")
+            Note(f"Subsets hold whole subjects, each with {count:.3g} of its times{apart}.")
         ]

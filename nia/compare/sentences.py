@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 
 from nia.compare.shifts import suffixes
-from nia.core.errors import listed
+from nia.core.errors import counted, listed
 from nia.findings.sentences import (
     MOST_NAMED,
     basis,
-    counted,
     fit_to_lead,
     module_name,
     of_sets,

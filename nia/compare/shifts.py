@@ -26,8 +26,9 @@ def level_shifts(
         covariates = np.hstack([covariates, columns])
     found = LevelTests.of(levels, modules, terms, covariates, subjects)
     with_one_budget([found])
-    fold = np.where(levels.has_ratios, found.features.pop("log2_fold_change"), np.nan)
-    ratios = {"log2_fold_change": fold} if levels.has_ratios.any() else {}
+    fold = np.where(levels.has_ratios, found.features.pop("shift"), np.nan)
+    column = "log_fold_change" if levels.unknown_base else "log2_fold_change"
+    ratios = {column: fold} if levels.has_ratios.any() else {}
     of_features = _table(groups, ratios | _renamed(found.features))
     if levels.gaps is not None:
         for code, name in enumerate(groups.names):

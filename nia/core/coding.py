@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from nia.core.dataset import Dataset
-from nia.core.errors import listed
+from nia.core.errors import counted, listed
 from nia.core.labels import GENOTYPE, MOST_LEVELS, group_labels, label_text
 from nia.core.notes import Note
 
@@ -91,7 +91,7 @@ def _in_one_case(cells: pd.Series, literal: set[str]) -> Iterator[tuple[pd.Serie
         if len(alike) > 1 and not GENOTYPE.fullmatch(str(folded)) and alike.isin(literal).sum() < 2:
             spelling |= dict.fromkeys(alike, max(alike, key=literal.__contains__))
     if changed := [old for old, new in spelling.items() if old != new]:
-        text = f"{len(changed)} label(s) differ from another only in letter case, and count as that"
+        text = f"letter case is ignored, which merges {counted(len(changed), 'label')} into others"
         yield labels.replace(spelling).astype("str"), text
 
 

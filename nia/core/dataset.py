@@ -45,7 +45,7 @@ class Dataset:
     values
         Samples x features, float64, NaN where missing, with unique text labels.
     scale
-        "raw", "log" or "standardised". Each preprocessing step keeps it up to date.
+        "raw", "log" (to base 2) or "standardised". Each preprocessing step keeps it up to date.
     samples, features
         Tables that describe the rows and the columns of `values`, kept aligned with them.
     subject
@@ -72,6 +72,7 @@ class Dataset:
     subject: str | None = None  # as stated; `design` also knows one that was recognised
     notes: tuple[Note, ...] = ()
     design: Design = field(default_factory=Design)
+    unknown_base: bool = False  # of logs; all others are log2
     scale_doubt: str = ""  # why `scale` may be wrong, if the values could not settle it
     imputed: pd.DataFrame | None = None  # like `values`: 0, BELOW_LIMIT, UNKNOWN or OUTLYING
     # What normalising took from each sample, in log2. Each column is headed by its set of features.

@@ -49,6 +49,10 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return (", ".join(texts[:most]) or "none") + rest
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def unknown(
     kind: str, name: object, valid: Iterable[object], spell: Callable[[str], str] = str
 ) -> InputError:

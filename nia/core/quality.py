@@ -16,6 +16,9 @@ class Quality:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     private: dict[str, pd.DataFrame] = field(default_factory=dict)  # those of single injections
     metrics: dict[str, float] = field(default_factory=dict)
+    doubtful_order: str | None = (
+        None  # its column, if a jump that was removed may have parted groups
+    )
 
     @classmethod
     def joined(cls, parts: Mapping[str, "Quality"]) -> Self:
@@ -31,4 +34,10 @@ class Quality:
         cleaned = pd.concat([part.cleaned for part in parts.values()], axis=1)
         pools = pd.concat([part.pools for part in parts.values()], keys=list(parts))
         metrics = {f"{k}_{s}": v for s, part in parts.items() for k, v in part.metrics.items()}
-        return cls(cleaned, pools, stacked("tables"), stacked("private"), metrics)
+        order = next(filter(None, (part.doubtful_order for part in parts.values())), None)
+        return cls(cleaned, pools, stacked("tables"), stacked("private"), metrics, order)
+
+
+def proviso(materials: pd.DataFrame) -> str:
+    """What a sentence about their CVs has to add."""
+    return ", if the logs are to base 2" if "assumed_log_base" in materials else ""

@@ -53,8 +53,11 @@ def in_columns(
     seen = grid.part(glimpse(grid.shape[0]), glimpse(grid.shape[1]))
     kinds = numbers.kinds(seen.part(BELOW))
     clues = [clue for clue in _name_clues(seen, kinds, upper_heads) if clue.weight]
-    names, levels = sum(clue.weight for clue in clues), _levels(grid, seen, kinds, numbers)
-    clues.append(Clue(levels, _LEVELS.format(*grid.axes[:: 1 if levels > 0 else -1])))
+    names, levels = sum(clue.weight for clue in clues), _levels(seen, kinds, numbers)
+    reason = _LEVELS.format(*grid.axes[:: 1 if levels > 0 else -1])
+    if not levels and names >= -1 and _are_scaled(grid, numbers):
+        levels, reason = 2 + (names < 0), "each row is scaled by itself, as features are"
+    clues.append(Clue(levels, reason))
     strongest = sorted(clues, key=lambda clue: -clue.weight)[:2]
     because = " and ".join(clue.reason for clue in strongest if clue.weight > 0)
     if names >= 4 or (names + levels >= 3 and (names >= 2 or (names == 1 and levels == 3))):
@@ -129,7 +132,7 @@ def _is_whole(cells: list[str]) -> bool:
     return all(cell.isdigit() for cell in cells) and len(set(cells)) == len(cells)
 
 
-def _levels(grid: Grid, seen: Grid, kinds: Array, numbers: Numbers) -> int:
+def _levels(seen: Grid, kinds: Array, numbers: Numbers) -> int:
     """From -3 to 3: how much more the rows differ in level than the columns do."""
     aside = headers.ANNOTATION, headers.DESIGN, headers.ID, headers.TEST
     columns = (kinds == NUMBER).sum(axis=0) > (kinds == TEXT).sum(axis=0)
@@ -143,8 +146,7 @@ def _levels(grid: Grid, seen: Grid, kinds: Array, numbers: Numbers) -> int:
         return 0
     with warnings.catch_warnings(action="ignore"):  # about lines without a value
         if (values < 0).sum() > 0.3 * np.isfinite(values).sum():  # centred, so levels are gone
-            whole = grid.part(np.isin(grid.rows, seen.rows[rows][:20]), BELOW)
-            return 2 if _standardised(numbers.values(whole, roughly=True)) else 0
+            return 0
         logs = _as_logs(values)
         alike = agreement(logs) > 0.7  # annotations among the samples would hide their likeness
         core = _row_effect(logs[:, alike]) if alike.sum() >= max(3, len(alike) / 3) else 0
@@ -179,8 +181,12 @@ def _row_effect(logs: Floats) -> int:
     return 2 if n >= 5 and spread > max(0.5, 2 * other, 1.1 * np.sqrt(noise)) else 0
 
 
-def _standardised(rows: Floats) -> bool:
-    """Whether each row has mean 0 and standard deviation 1, more exactly than by chance."""
-    mean, spread = np.nanmean(rows, axis=1), np.nanstd(rows, axis=1, ddof=1)
-    exact = (abs(mean) < 0.002) & (abs(spread - 1) < 0.002 + 1 / rows.shape[1])
-    return bool(exact.mean() > 0.8)
+def _are_scaled(grid: Grid, numbers: Numbers) -> bool:
+    """Whether most rows are z-scores or have the median 1, more exactly than by chance."""
+    rows = numbers.values(grid.part(slice(1, 31), BELOW), roughly=True)
+    rows = pd.DataFrame(np.where(np.isfinite(rows), rows, np.nan))
+    rows = rows[(rows.nunique(axis=1) >= 3) & (rows.ne(1).mean(axis=1) > 0.7)]
+    is_unit = (rows.std(axis=1) - 1).abs() < 0.002 + 1 / rows.count(axis=1)
+    are_z_scores = is_unit & (rows.mean(axis=1).abs() < 0.002)
+    have_median = (rows.median(axis=1) - 1).abs() < 0.002
+    return bool(len(rows) >= 3 and (are_z_scores.mean() > 0.8 or have_median.mean() > 0.5))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nia.core.dataset import Dataset
+from nia.core.errors import counted
 from nia.core.notes import Note
 from nia.data import headers
 from nia.data.annotations import floats
@@ -54,9 +55,7 @@ def impersonal(data: Dataset, set_aside: Sequence[str], unchosen: Sequence[str])
         )
     ]
     if strays := _like_samples(data, set_aside, unchosen):
-        text = (
-            f"{len(strays):,} column(s) that were set aside may be samples, so no result has them."
-        )
+        text = f"Kept out of all results, as they may be samples: {counted(len(strays), 'column')}."
         data = data.noting(Note(text, samples=strays))
     return replace(data, features=features.drop(columns=personal))
 

@@ -61,7 +61,8 @@ def by_source(data: Dataset, step: Callable[[Dataset], Dataset]) -> Dataset:
         samples = data.samples.drop(columns=[c for c in data.samples if c.endswith(others)])
         part = replace(
             data.select(features.index),
-            scale=features[SOURCE_SCALE].iloc[0],
+            scale=(scale := features[SOURCE_SCALE].iloc[0]),
+            unknown_base=data.unknown_base and scale == "log",
             samples=samples.rename(columns=own),
             features=features.drop(columns=SOURCE_SCALE).dropna(axis=1, how="all"),
             notes=(),
@@ -156,6 +157,7 @@ def _side_by_side(parts: Mapping[str, Dataset], notes: Sequence[Note]) -> Datase
         next(iter(tables)).network,
         notes=tuple(notes),
         design=Design.joined({s: data.design.take(values.index) for s, data in parts.items()}),
+        unknown_base=any(data.unknown_base for data in tables),
         scale_doubt=max(data.scale_doubt for data in tables),
         imputed=pd.concat(marks, axis=1, join="inner") if marks else None,
         dilution=pd.concat(diluted, axis=1, join="inner") if diluted else None,

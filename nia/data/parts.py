@@ -66,6 +66,7 @@ class Parts:
     features: pd.DataFrame = field(default_factory=pd.DataFrame)
     notes: tuple[Note, ...] = ()
     scale: Scale | Literal["auto"] = "auto"  # where the layout knows it
+    log_base: float | None = None  # likewise
     id_header: str | None = None  # of the ids' column, if they have one; ROW_NUMBERS if made up
 
     def noting(self, *notes: Note) -> Self:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nia.core.errors import require
+from nia.core.errors import counted, require
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.data import blocks, headers
@@ -81,7 +81,9 @@ def without_footer(grid: Grid, numbers: Numbers) -> tuple[Grid, list[Note]]:
     count = int((remark | meaning(last.column(0), headers.SUMMARY))[::-1].argmin())
     if not count:
         return grid, []
-    text = f"Left out {count} line(s) of totals or remarks from row {grid.rows[-count]} on."
+    text = (
+        f"Left out {counted(count, 'line')} of totals or remarks from row {grid.rows[-count]} on."
+    )
     return grid.part(slice(-count)).trimmed(), [Note(text)]
 
 

@@ -14,6 +14,7 @@ from nia.stats.subsampling import some_of
 
 LogBase = Literal[2, "e", 10]
 LARGEST_LOG = 40  # 2^40 is 1e12, above any detector's range
+_LARGEST_LN = 25  # e^25 is 7e10, so logs that often pass it are log2
 _ENOUGH_ROWS = 2000
 _DECISIVE = 2.0  # in log odds
 
@@ -94,8 +95,14 @@ def _favouring(expected: float, found: float, variance: float) -> float:
 
 
 def with_scale(data: Dataset, scale: Scale | Literal["auto"]) -> Dataset:
-    if scale != "auto":
-        return replace(data, scale=scale)
+    data = _with_guess(data) if scale == "auto" else replace(data, scale=scale)
+    if data.scale != "log":
+        return data
+    some = data.values.iloc[some_of(len(data.values), _ENOUGH_ROWS)]
+    return replace(data, unknown_base=bool((some > _LARGEST_LN).mean(axis=None) < 0.01))
+
+
+def _with_guess(data: Dataset) -> Dataset:
     guess, reason, is_sure = guess_scale(data.values.to_numpy())
     other = "log" if guess == "raw" else "raw"
     text = f"The scale is taken to be {guess}, {'as' if is_sure else 'though'} {reason}."

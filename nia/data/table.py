@@ -177,7 +177,10 @@ def load_table(
     if log_base:
         require(scale in ("auto", "log"), f"{option('dataset.log_base')} is for logs alone.")
         return from_logs(data, log_base)
-    return with_scale(data, parts.scale if scale == "auto" else scale)
+    scale = parts.scale if scale == "auto" else scale
+    if scale == "log" and parts.log_base:
+        return replace(data, values=data.values * np.log2(parts.log_base), scale=scale)
+    return with_scale(data, scale)
 
 
 def sheet_of(

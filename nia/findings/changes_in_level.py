@@ -92,14 +92,14 @@ class LevelTests:
             )
             found = replace(found, effect=np.where(chosen, as_measured.effect, found.effect))
         of_modules = test(modules.scores(x))
-        features = {"effect": found.effect / _spread(x), "p": p, "log2_fold_change": found.effect}
+        features = {"effect": found.effect / _spread(x), "p": p, "shift": found.effect}
         features |= beside | ({} if low is None else {"detection_q": tested_q(detection)})
         term, which = np.indices(overall.p.shape).reshape(2, -1)
         summary = {
             "contrast": term,
             "n_features": levels.diluted.sum(axis=1)[which],
             **({"table": np.array(levels.sources)[which]} if any(levels.sources) else {}),
-            "log2_change": overall.effect.ravel(),
+            "log_change" if levels.unknown_base else "log2_change": overall.effect.ravel(),
             "p": overall.p.ravel(),
             "as_measured": is_shared[which],
         }

@@ -7,6 +7,7 @@ import pandas as pd
 from nia.core.dataset import Dataset
 from nia.core.messages import Message
 from nia.core.notes import Note
+from nia.core.quality import proviso
 from nia.findings.overview import filled
 from nia.findings.stability import STABLE
 
@@ -33,7 +34,8 @@ def quality_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     for row in tables["materials"].query("kind == 'pool'").itertuples():
         yield (
             f"The median CV of the {row.n_injections:,} pools went from {row.median_cv_before:.1%} "
-            f"to {row.median_cv:.1%}, each corrected without its own values."
+            f"to {row.median_cv:.1%}, each corrected without its own values"
+            f"{proviso(tables['materials'])}."
         )
     if count := features["fails"].count():
         yield (

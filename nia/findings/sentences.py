@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nia.core.errors import listed
+from nia.core.errors import counted, listed
 from nia.core.messages import Message
 from nia.findings.cautions import CAUTIONS
 from nia.findings.novelty import novelty_findings
@@ -172,8 +172,11 @@ def shared_change(
 ) -> Iterator[str]:
     """`how` words a row's direction. `count` features differ relative to the rest."""
     for row in overall[overall["as_measured"]].nsmallest(1, "p").itertuples():
-        way = f"{2 ** abs(row.log2_change) - 1:.0%} higher"
-        way = way if row.log2_change > 0 else f"{1 - 2**row.log2_change:.0%} lower"
+        if "log2_change" in overall:
+            change = 2**row.log2_change - 1
+            way = f"{abs(change):.0%} {'higher' if change > 0 else 'lower'}"
+        else:
+            way = "higher" if row.log_change > 0 else "lower"
         yield (
             f"The samples' overall level{f' in {row.table}' if 'table' in overall else ''} is "
             f"{how(row, way)} (p = {max(row.p, 1e-300):.2g}). The "
@@ -292,10 +295,6 @@ def _shift(row: Any, way: str = "", briefly: bool = False) -> str:
 
 def module_name(row: Any) -> str:
     return f"module {row.module} ({row.label})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _q_text(q: float) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from nia.core.errors import listed
+from nia.core.errors import counted, listed
 from nia.findings.courses import EVERYONE
-from nia.findings.sentences import MOST_NAMED, counted, module_name
+from nia.findings.sentences import MOST_NAMED, module_name
 from nia.findings.two_levels import opposed_names
 from nia.stats.discoveries import LEVEL
 

@@ -107,7 +107,7 @@ def trait_tables(
     feature_rows = pd.DataFrame({"node": levels.names, "module": modules.numbers})
     parts: dict[str, list[pd.DataFrame]] = defaultdict(list)
     for trait, found in zip(traits, tests, strict=True):
-        del found.features["log2_fold_change"]
+        del found.features["shift"]
         parts["module_traits"].append(_table(module_rows, trait, found.modules))
         columns = found.features | _filled_shares(trait, levels)
         parts["feature_traits"].append(_table(feature_rows, trait, columns))

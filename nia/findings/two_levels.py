@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from nia.core.arrays import Floats, Ints, n_pairs, standardise
-from nia.core.errors import listed
+from nia.core.errors import counted, listed
 from nia.core.messages import option
 from nia.core.parallel import in_blocks
 from nia.infer import Samples
@@ -108,7 +108,7 @@ def opposed_names(pairs: pd.DataFrame) -> str:
 def opposed_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
     if len(pairs := tables.get("opposed_pairs", pd.DataFrame())):
         yield (
-            f"{len(pairs):,} pair(s) go one way within subjects and the other way between them, "
-            f"such as {opposed_names(pairs.head(2))}. One network mixes the two; "
-            f"{option('task', 'dynamics')} gives each its own."
+            "The association within subjects is opposite to that between them in "
+            f"{counted(len(pairs), 'pair')}, such as {opposed_names(pairs.head(2))}. One network "
+            f"mixes the two; {option('task', 'dynamics')} gives each its own."
         )

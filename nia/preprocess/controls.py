@@ -67,6 +67,7 @@ _MATERIAL = (
     r"|plasma|serum|urine|media)\b"
 )
 _GROUP_SHARE = 0.2  # of all samples, from which those with a doubtful name may be a group
+_TYPICAL = 1.5  # the median size of a sample's z-scores is about 0.7
 _NARROW = 0.6  # runs of one material spread by less than this part of the samples' spread
 
 
@@ -170,24 +171,43 @@ def _marks(data: Dataset) -> Iterator[tuple[str, Bools, bool]]:
             certain, possible = _found("|".join([sure, *as_type]), texts), _found(doubtful, texts)
             if kind == "blank":
                 certain, possible = certain & ~untreated, possible | (certain & untreated)
+                certain &= ~_are_namesakes(data, certain) if source is None else True
             for found, is_sure in (certain, True), (possible, False):
                 if found.any() and not found.all():
                     yield kind, found, is_sure
 
 
-def _is_group(data: Dataset, found: Bools, others: Bools) -> bool:
-    """Whether these are many or have a group, and have the level and spread of the others."""
+def _are_namesakes(data: Dataset, found: Bools) -> Bools:
+    """Those such as J_Blank, which have a group of the study and the values of its samples."""
+    rows, places = np.zeros_like(found), np.arange(len(found))
+    if 0 < found.sum() < len(found) - 2 and headed(data, GROUP, headed(data, _TYPE)):
+        z = _z_scores(data, ~found)
+        for i in np.flatnonzero(found & (z.abs().median(axis=1) < _TYPICAL).to_numpy()):
+            rows[i] = _has_group(data, places == i)
+    return rows
+
+
+def _has_group(data: Dataset, found: Bools) -> bool:
     groups = [_texts(data.samples[name]) for name in headed(data, GROUP, headed(data, _TYPE))]
     labels = [texts[found] for texts in groups if texts.nunique() > 1]
-    has_group = any(own.ne("").all() and not _found(_NO_GROUP, own).any() for own in labels)
-    if not found.any() or not (has_group or found.sum() >= max(3, _GROUP_SHARE * len(found))):
-        return False
-    if others.sum() < 3:
-        return True
+    return any(own.ne("").all() and not _found(_NO_GROUP, own).any() for own in labels)
+
+
+def _z_scores(data: Dataset, others: Bools) -> pd.DataFrame:
     x = some_features(data).values
     if data.scale == "raw":
         x = x.where(x > 0, x.where(x > 0).min() / 2, axis=1).apply(np.log2)
-    x = (x - x[others].median()) / x[others].std()
+    return (x - x[others].median()) / x[others].std()
+
+
+def _is_group(data: Dataset, found: Bools, others: Bools) -> bool:
+    """Whether these are many or have a group, and have the level and spread of the others."""
+    is_many = found.sum() >= max(3, _GROUP_SHARE * len(found))
+    if not found.any() or not (is_many or _has_group(data, found)):
+        return False
+    if others.sum() < 3:
+        return True
+    x = _z_scores(data, others)
     far = x[found].median(axis=1).abs() > 3  # as blanks and most calibrators are
     spread = x[found].std() if found.sum() > 1 else x[found].abs().max()
     return bool(far.mean() < 0.25 and spread.median() > _NARROW)

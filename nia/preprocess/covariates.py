@@ -9,7 +9,7 @@ import pandas as pd
 from nia.core.coding import decoded
 from nia.core.dataset import Dataset, SampleColumn, Subtracted
 from nia.core.design import Design, Term
-from nia.core.errors import require
+from nia.core.errors import counted, require
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.preprocess.edits import matrix, names, with_values, without_features, without_samples
@@ -94,7 +94,7 @@ def adjusting_for(data: Dataset, terms: Sequence[Term]) -> Dataset:
         f"{len(data.values)} samples. Use fewer covariates, or ones with fewer categories.",
     )
     note = Note(
-        f"Adjusted for {columns}, at a cost of {spent} degree(s) of freedom.",
+        f"Adjusted for {columns}, at a cost of {counted(spent, 'degree')} of freedom.",
         method=f"Each feature was replaced by its residuals from a linear model on {columns}.",
     )
     return data.noting(note)

@@ -16,6 +16,7 @@ from nia.preprocess.covariates import adjusting_for, covariate
 from nia.preprocess.edits import view
 from nia.preprocess.likeness import some_features
 from nia.preprocess.roles import BATCH, GROUP, distinct, headed, used
+from nia.preprocess.times import with_time
 from nia.stats.adjusting import allow_for, compared_columns, unexplained
 from nia.stats.normal_scores import evened, normal_scores
 from nia.stats.subsampling import some_of
@@ -42,6 +43,8 @@ def with_design(
         len(data.values),
         [*asked, *data.design.names("ignored", "compared", "subject", "time")],
     )
+    if headed(data, "day", taken) and (time := with_time(data, taken).design.time):
+        taken.append(time.name)  # a day of the study, and not of the laboratory
     spare = min(n / 3, n - allow_for(data).lost_df - len(asked) - 3)
     kinds: list[tuple[Role, str, str]] = [("batch", BATCH, "batches"), ("group", GROUP, "groups")]
     for role, headers, plural in kinds:

@@ -13,6 +13,7 @@ from scipy.cluster import hierarchy
 from nia.core.arrays import Floats, Ints, column_squares, standardise, to_pairs
 from nia.core.dataset import Dataset, Subtracted
 from nia.core.design import ADJUSTED, Term
+from nia.core.errors import counted
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.preprocess.edits import view
@@ -51,7 +52,7 @@ def with_factors(data: Dataset, factors: int | None, is_dilution_real: bool) -> 
         z = _residuals(data)
         scores = z @ first_components(z[some_of(n, 5000)], count)[0]
         term = Term.inferred("components", "factor", data.values.index, scores)
-        data = data.declaring(term).noting(_allowing(f"the first {count} principal component(s)"))
+        data = data.declaring(term).noting(_allowing(counted(count, "leading principal component")))
     return data
 
 

@@ -127,7 +127,7 @@ def log(data: Dataset, base: float = 2, offset: float = 0) -> Dataset:
     note = Note(f"Took {formula} of the values.", method=f"Values were transformed by {formula}.")
     np.log2(x, out=x)
     x /= np.log2(base)
-    return replace(with_values(data, x), scale="log").noting(note)
+    return replace(with_values(data, x), scale="log", unknown_base=base != 2).noting(note)
 
 
 def standardise(data: Dataset) -> Dataset:

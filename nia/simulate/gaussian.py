@@ -113,6 +113,7 @@ def gaussian(
         name=f"{network.name} (simulated)",
         features=source.features if isinstance(source, Blueprint) else pd.DataFrame(),
         simulated=True,
+        unknown_base=intensities != "raw",
         network=network,
         notes=(Note(text, method=text),),
     )

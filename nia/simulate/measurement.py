@@ -10,7 +10,7 @@ import pandas as pd
 from nia.core.arrays import half_minimum
 from nia.core.dataset import Dataset
 from nia.core.design import Design, Term
-from nia.core.errors import NotApplicable, require, unknown
+from nia.core.errors import NotApplicable, counted, require, unknown
 from nia.core.limits import check_count
 from nia.core.messages import option
 from nia.core.network import Network
@@ -118,13 +118,13 @@ class Measurement:
             f"t-distributed samples ({self.tail_df:g} degrees of freedom)": self.tail_df,
             f"{self.plates} plates that differ by {100 * self.shift:g}%": self.plates > 1,
             f"{self.groups} groups that differ by {100 * self.shift:g}%": self.groups > 1,
-            f"{self.factors} hidden factor(s)": self.factors,
+            counted(self.factors, "hidden factor"): self.factors,
             f"{100 * self.duplicates:g}% of the samples measured twice": self.duplicates,
             f"{self.pools} pools": self.pools,
             f"{self.blanks} blanks": self.blanks,
             f"{self.hidden_batches} unrecorded batches": self.hidden_batches > 1,
             f"{100 * self.drift:g}% drift": self.drift,
-            f"{self.failed} failed injection(s)": self.failed,
+            counted(self.failed, "failed injection"): self.failed,
             f"{100 * self.outliers:g}% of the values {troubles.FOLD} times too low": self.outliers,
             f"{100 * self.noise:g}% noise on each value": self.noise,
             f"{100 * self.dilution:g}% variation in each sample's dilution": self.dilution,

@@ -38,6 +38,7 @@ class Levels:
     dilution: Floats  # samples x sets, which was taken from `x`
     diluted: Bools  # sets x features
     sources: tuple[str, ...] = ()  # the table of each set, if several were joined
+    unknown_base: bool = False
     run: RunOrder | None = None
 
     @classmethod
@@ -57,7 +58,7 @@ class Levels:
         used = sets.any(axis=1)
         marks = (cells if cells.any() else None for cells in (unknown, gaps))
         sources = () if data.sources is None else data.sources.iloc[sets[used].argmax(axis=1)]
-        normalising = offsets[:, used], sets[used], tuple(sources)
+        normalising = offsets[:, used], sets[used], tuple(sources), data.unknown_base
         levels = cls(x, data.names, has_ratios, next(marks), next(marks), *normalising)
         if not (data.quality and (orders := data.design.having("order"))):
             return levels

@@ -13,7 +13,8 @@ _OF_EACH_GROUP = {
     "level_effect": "effect",
     "level_p": "p",
     "level_q": "q",
-    **{n: n for n in ("log2_fold_change", "detection_q", "relative_effect", "relative_q")},
+    **{n: n for n in ("log2_fold_change", "log_fold_change")},
+    **{n: n for n in ("detection_q", "relative_effect", "relative_q")},
 }
 
 

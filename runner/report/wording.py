@@ -49,6 +49,7 @@ NAMES = {
     "module_name": "Module",
     "trait_name": "Trait",
     "log2_fold_change": "log2 fold change",
+    "log_fold_change": "log fold change",
     "level_effect": "Shift in level (standard deviations)",
     "pc1": "First principal component",
     "pc2": "Second principal component",

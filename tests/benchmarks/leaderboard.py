@@ -30,7 +30,6 @@ NIAS = {
     "pearson": 100,
     "clr_pearson": 100,
     "clr_mi": 100,
-    "aracne": 100,
     "glasso": 20,
     "genie3": 3,
 }
@@ -93,7 +92,7 @@ def measure(overrides: list[str], nias: list[str]) -> dict[str, float]:
     for job in request.jobs:
         recipe, nia = Recipe(job.config), job.labels.get("nia", nias[0])
         if recipe.inputs_key not in inputs:
-            inputs[recipe.inputs_key] = recipe.prepare(recipe.load())
+            inputs[recipe.inputs_key] = recipe.assembly.inputs(recipe.load())
         study = recipe.study(inputs[recipe.inputs_key])
         if nia in SLOW and study.samples.p > 200:
             continue

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 
 from nia.core.arrays import Bools
-from nia.core.errors import require
+from nia.core.errors import counted, require
 from nia.core.notes import Note
 from nia.data import annotations, headers
 from nia.data.blocks import chosen, require_no_block
 from nia.data.by_feature import named
 from nia.data.by_sample import text_columns
 from nia.data.cells import File
-from nia.data.grid import BELOW, Grid
+from nia.data.grid import BELOW, EMPTY, Grid
 from nia.data.headers import key, matching, meaning
 from nia.data.layouts.base import Layout, Sheet, flagged, framed, says
 from nia.data.long import QC_FAILED, QC_VERDICT, Roles, first, located, pivoted
-from nia.data.numbers import TEXT
+from nia.data.numbers import NUMBER, TEXT, Numbers
 from nia.data.parts import Parts, ReadOptions, described, made_unique, numbered, position
 from nia.data.plain import split, without_footer
 
@@ -63,6 +63,7 @@ _BIOCRATES_FIXED = (
     "|collection date|species|material|op|org info|plate (?:production no|note)|well position"
     "|(?:run|injection) number|measurement time"
 )
+_INVALID = "istd out of range|invalid|incomplete|missing measurement"
 _UNQUANTIFIED = ("Infinity", "-Infinity", "∞", "-∞", "> ULOQ", ">ULOQ", "No Intercept", "Invalid")
 
 
@@ -85,14 +86,24 @@ def _read_biocrates(file: File, request: ReadOptions) -> Parts:
     classes = np.isin(table.part(slice(1, 4)).text(), ["Class", "class"]).any(axis=0)
     edge = int(np.flatnonzero(classes | meaning(header, _BIOCRATES_FIXED)).max())
     status = matching(header, r".+[ ._]status") & (np.arange(len(header)) > edge)
-    table = table.part(columns=~status)
+    table, voided = _without_invalid(table, status)
     # Lines with neither a sample nor a head continue the list of ids, or explain the colours.
     table = table.part(table.filled[:, [*naming, edge]].sum(axis=1) > 0)
     samples = table.filled[:, naming].sum(axis=1) > 0
     ids = max(reversed(naming), key=lambda j: table.filled[:, j].sum())
     features = np.arange(table.shape[1]) > edge
     parts = _by_sample(table, samples, features, ids, edge, _with_marks(request, *_UNQUANTIFIED))
-    return _with_indicators(_concentrations(parts).noting(*notes))
+    return _with_indicators(_concentrations(parts).noting(*notes, *voided))
+
+
+def _without_invalid(table: Grid, status: Bools) -> tuple[Grid, list[Note]]:
+    """Without the columns of status, each of which follows its analyte, and what they reject."""
+    invalid = np.isin(table.codes, np.flatnonzero(matching(table.words.tolist(), _INVALID)))
+    invalid = np.roll(invalid & status, -1, axis=1) & table.filled
+    count = int((Numbers(table.words).kinds(table)[invalid] == NUMBER).sum())
+    text = f"Took {counted(count, 'value')} for missing, by a status such as ISTD Out of Range."
+    table = replace(table, codes=np.where(invalid, EMPTY, table.codes))
+    return table.part(columns=~status), [Note(text)] if count else []
 
 
 def _with_indicators(parts: Parts) -> Parts:
@@ -221,7 +232,8 @@ def _read_olink(file: File, request: ReadOptions) -> Parts:
     usual = ["sample id"], ["assay", "olink id"], ["npx", "quantified value"]
     roles = Roles.of(sheet.table, located(sheet.header, request, *usual), "panel", "olink id")
     parts = _with_controls(pivoted(sheet.table, roles, request))
-    return replace(parts, scale="log" if "npx" in key(sheet.header[roles.value]) else "raw")
+    is_npx = "npx" in key(sheet.header[roles.value])
+    return replace(parts, scale="log" if is_npx else "raw", log_base=2)
 
 
 def _with_controls(parts: Parts) -> Parts:
@@ -239,8 +251,8 @@ def _with_controls(parts: Parts) -> Parts:
 def _with_verdicts(parts: Parts) -> Parts:
     failed = tuple(np.array(parts.ids, object)[says(parts.samples, QC_VERDICT, QC_FAILED)])
     text = (
-        f"{len(failed):,} sample(s) have a QC warning from the laboratory. They stay in; "
-        "the step select_samples can drop them."
+        f"The laboratory gave a QC warning to {counted(len(failed), 'sample')}. Such samples stay "
+        "in; the step select_samples can drop them."
     )
     return parts.noting(Note(text, samples=failed, warning=True)) if failed else parts
 
@@ -259,7 +271,8 @@ def _read_wide_olink(sheet: Sheet) -> Parts:
     )
     parts = _by_sample(grid, ~about, matching(sheet.header, r"OID\d+"), 0, 0, sheet.request)
     samples = parts.samples.rename(columns={"Assay": "SampleID"})
-    return replace(parts, samples=samples, scale="raw" if "Unit" in parts.features else "log")
+    is_npx = "Unit" not in parts.features
+    return replace(parts, samples=samples, scale="log" if is_npx else "raw", log_base=2)
 
 
 OLINK = Layout("Olink", _is_olink, _read_olink)

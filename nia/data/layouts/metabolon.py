@@ -92,6 +92,7 @@ def _read_current(file: File, request: ReadOptions) -> Parts:
         samples.reset_index(drop=True),
         features.reset_index(drop=True),
         scale="log" if name.lower().startswith("log") else "raw",
+        log_base=np.e,
     )
     if re.fullmatch(_VALUES[1], name, re.I):
         parts = parts.noting(Note("Peak areas are not corrected for batches.", warning=True))

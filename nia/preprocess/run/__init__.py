@@ -9,6 +9,7 @@ import pandas as pd
 from nia.core.arrays import Bools, Floats
 from nia.core.dataset import Dataset, SampleColumn
 from nia.core.design import Design, Role, Term
+from nia.core.errors import counted
 from nia.core.labels import indicators, units
 from nia.core.notes import Note
 from nia.core.quality import Quality
@@ -124,10 +125,10 @@ class Cleaning(Limits):
         }
         metrics = {name: own[name].median() for name in _METRICS if name in own}
         kept = list(data.names)
-        return replace(
-            data,
-            quality=Quality(quality.cleaned[kept], quality.pools[kept], tables, views, metrics),
-        )
+        quality = Quality(quality.cleaned[kept], quality.pools[kept], tables, views, metrics)
+        if done.steps and "pools" not in done.source and not (biology.has_groups or self.order):
+            quality = replace(quality, doubtful_order=run.order)
+        return replace(data, quality=quality)
 
 
 def _noise(pools: Floats, batches: pd.DataFrame) -> Floats:
@@ -149,7 +150,7 @@ def _with_course(data: Dataset, run: Run, course: Floats, is_corrected: bool) ->
         return data
     role: Role = "factor" if is_corrected else "drift"
     what = "Networks allow for what is left of" if is_corrected else "All tests allow for"
-    text = f"{what} the drift along the run order, as {course.shape[1]} covariate(s)."
+    text = f"{what} the drift along the run order, as {counted(course.shape[1], 'covariate')}."
     return data.declaring(Term.inferred("drift", role, ids, course)).noting(Note(text, method=text))
 
 

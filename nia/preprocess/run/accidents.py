@@ -9,6 +9,7 @@ from scipy.sparse import coo_array, csgraph
 from nia.core.arrays import Bools, Floats, Ints, standardise
 from nia.core.dataset import IDS, Dataset
 from nia.core.design import agreed
+from nia.core.errors import counted
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.preprocess.controls import STUDY
@@ -51,7 +52,7 @@ def without_failed(data: Dataset, run: Run) -> tuple[Dataset, Run]:
         f"Failed injections ({found.sum():,}), with a signal far below the others, were removed."
     )
     note = Note(
-        f"{len(lost)} pool(s) failed, and are not used." if lost else "",
+        f"Left out {counted(len(lost), 'pool')} that failed." if lost else "",
         samples=lost,
         method=method,
     )

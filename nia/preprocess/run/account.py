@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from nia.core.arrays import Floats, standardise
+from nia.core.errors import counted
 from nia.core.messages import option
 from nia.core.notes import Note
+from nia.core.quality import proviso
 from nia.preprocess.controls import STUDY
 from nia.preprocess.roles import used
 from nia.preprocess.run.correction import Correction
@@ -39,9 +41,9 @@ def materials_table(run: Run, cleaned: Floats) -> pd.DataFrame:
                 (kind, len(own), before.median(), after.median(), (after.dropna() <= 0.3).mean())
             )
     columns = ["kind", "n_injections", "median_cv_before", "median_cv", "share_within_30"]
-    return pd.DataFrame(rows, columns=columns).sort_values(
-        "kind", key=lambda kinds: kinds != POOL, kind="stable"
-    )
+    table = pd.DataFrame(rows, columns=columns)
+    table = table if run.is_log2 else table.assign(assumed_log_base=2)
+    return table.sort_values("kind", key=lambda kinds: kinds != POOL, kind="stable")
 
 
 def views(run: Run, cleaned: Floats, names: Sequence[str]) -> dict[str, pd.DataFrame]:
@@ -97,8 +99,8 @@ def notes(run: Run, done: Correction, is_levelled: bool, materials: pd.DataFrame
         yield Note(f"{text}, so the pools' CVs say little of the rest.", warning=True)
     if done.steps:
         yield Note(
-            f"The run seems to jump at {done.steps} place(s) that no column names, as between "
-            "batches."
+            f"The run seems to jump at {counted(done.steps, 'place')} that no column names, as "
+            "between batches."
         )
     if done.drifting is not None:
         share = f"{done.drifting.sum():,} of {len(done.drifting):,} features"
@@ -128,7 +130,7 @@ def notes(run: Run, done: Correction, is_levelled: bool, materials: pd.DataFrame
         )  # fmt: skip
         text = (
             f"The median CV of the {row.n_injections:,} {which} was {row.median_cv_before:.1%} "
-            f"before cleaning and {row.median_cv:.1%} after."
+            f"before cleaning and {row.median_cv:.1%} after{proviso(materials)}."
         )
         method = text.replace("CV", "relative standard deviation (RSD)")
         yield Note(text, method=method, citations=GUIDELINES)

@@ -41,7 +41,8 @@ class Biology:
 
     columns: Floats  # of groups, traits and covariates
     groups: Bools  # groups x samples, with all samples first
-    follows_order: bool  # any of those does
+    has_groups: bool  # by a column or by the ids
+    follows_order: bool  # any column does
     repeats: float  # the mean number of neighbours that are one sample or subject
 
     @classmethod
@@ -55,7 +56,8 @@ class Biology:
             if name not in {*of_run, *named} and not _OF_THE_BENCH.fullmatch(words(name))
         ]
         others = [one for one in others if one.nunique() <= 5 or one.dtype.kind in "fiu"]
-        others = [*others[: min(_MOST_UNASKED, n // 10)], series(data.values.index)]
+        spelt = series(data.values.index)
+        others = [*others[: min(_MOST_UNASKED, n // 10)], spelt]
         columns = np.hstack([_numbers(cells) for cells in (*named.values(), *others)])
         groups = [np.ones((1, n), dtype=bool)]
         for cells in named.values():
@@ -69,7 +71,8 @@ class Biology:
         repeats = max([_repeats(run.x[run.being(STUDY)]), *lengths])
         is_ordered = follows(np.arange(n, dtype=float), columns)
         is_ordered |= any(_is_blocked(cells) for cells in named.values())
-        return cls(columns, np.vstack(groups), is_ordered, repeats)
+        has_groups = bool(named) or _numbers(spelt).size > 0
+        return cls(columns, np.vstack(groups), has_groups, is_ordered, repeats)
 
     @property
     def is_in_order(self) -> bool:

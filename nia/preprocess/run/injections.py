@@ -35,7 +35,7 @@ class Run:
     table: pd.DataFrame  # by id: kind, material, batch (a code) and time
     order: str | None  # the column of the run order
     batches: tuple[str, ...]  # the columns that its batches come from
-    is_log2: bool  # as raw values became, and as logs of 12 or more will be
+    is_log2: bool
 
     @classmethod
     def of(
@@ -49,7 +49,7 @@ class Run:
         has_controls: bool,
     ) -> Self:
         """`whole` is the table as read, and `study` the logs of its samples and analytes."""
-        is_raw, whole = whole.scale == "raw", whole if has_controls else study
+        whole = whole if has_controls else study
         kinds = pd.Series(STUDY, whole.values.index)
         if len(whole.values) > len(study.values):
             kinds = sample_kinds(whole, controls)
@@ -75,9 +75,8 @@ class Run:
         aside = replace(whole, values=whole.values.drop(columns=list(study.names), errors="ignore"))
         spiked = whole.values.columns[standards(whole)] if aside.names else ()
         known = _logs(aside, [name for name in spiked if name in aside.values]).iloc[rows]
-        is_log2 = is_raw or np.nanmedian(x[some_of(len(x), 50)]) >= 12
         x = x if (np.diff(rows) > 0).all() else x[rows]
-        return cls(x, known, table, order, batches, bool(is_log2))
+        return cls(x, known, table, order, batches, not study.unknown_base)
 
     def being(self, kind: str) -> Bools:
         return np.asarray(self.table["kind"] == kind)

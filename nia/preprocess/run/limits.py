@@ -8,7 +8,7 @@ import pandas as pd
 
 from nia.core.arrays import Bools, Floats, column_squares
 from nia.core.dataset import Dataset
-from nia.core.errors import require
+from nia.core.errors import counted, require
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.core.parallel import in_blocks
@@ -117,7 +117,8 @@ class Limits:
                 words += " and mostly noise" if name == "max_cv" and self.max_cv is None else ""
                 limit = option(f"preprocess.{name}")
                 data = without_features(data, gone, f"by {limit}: {words}", "Loosen that limit.")
-                data = data.noting(Note(method=f"{gone.sum():,} feature(s) were removed: {words}."))
+                method = f"Quality control removed {counted(gone.sum(), 'feature')}: {words}."
+                data = data.noting(Note(method=method))
         return data, table.assign(dropped=~table.index.isin(data.names))
 
     def _verdicts(self, table: pd.DataFrame, pools: int) -> Iterator[tuple[str, str, Bools, Bools]]:

@@ -64,7 +64,7 @@ def test_the_cv_is_that_of_the_amounts():
 @pytest.mark.parametrize(("every", "most"), [(6, 0.1), (0, 0.17)])
 def test_drift_goes_and_stable_features_are_left_alone(every, most):
     table, true = raw_run(every=every)
-    found = nia.clean_run(table)
+    found = nia.clean_run(table, order="injection_order")
     assert (np.log2(table[NAMES]) - true).std()[:16].min() > 0.25
     assert error(found, true)[:16].median() < most
     untouched = (found.cleaned - np.log2(table[NAMES])).abs().max() < 1e-5
@@ -106,7 +106,7 @@ def test_the_rows_stand_for_the_order_only_among_pools():
 def test_a_step_that_no_column_names_is_found():
     table, true = raw_run(every=0)
     table.iloc[70:, :24] *= 2 ** np.random.default_rng(1).normal(0, 1, 24)
-    found = nia.clean_run(table)
+    found = nia.clean_run(table, order="injection_order")
     assert 70 in Course.of(np.log2(table[NAMES].to_numpy()), np.ones((121, 1))).steps
     assert "seems to jump" in said(found) and error(found, true).median() < 0.2
 
@@ -190,7 +190,8 @@ def test_pools_at_the_start_alone_do_not_stand_for_the_run():
     table, true = raw_run(every=0)
     pools = pd.concat([table[:1]] * 6).set_axis([f"QC{k}" for k in range(6)])
     pools[NAMES] *= 2 ** np.random.default_rng(0).normal(0, 0.05, (6, 24))
-    found = nia.clean_run(pd.concat([pools.assign(injection_order=range(-6, 0)), table]))
+    table = pd.concat([pools.assign(injection_order=range(-6, 0)), table])
+    found = nia.clean_run(table, order="injection_order")
     assert error(found, true)[:16].median() < 0.17 and "have a pool near them" in said(found)
 
 
@@ -240,7 +241,7 @@ def test_a_failed_pool_shows_beside_its_neighbours_where_the_level_drifts():
     table[NAMES] = table[NAMES].mul(2 ** (-4 * table["injection_order"] / 121), axis=0)
     assert "failed" not in said(nia.clean_run(table))
     table.loc["QC36", NAMES] /= 10
-    assert "1 pool(s) failed" in said(nia.clean_run(table))
+    assert "1 pool that failed" in said(nia.clean_run(table))
 
 
 def test_duplicates_count_once_stay_in_the_cleaned_table_and_may_show_a_mix_up():
