@@ -109,3 +109,11 @@ def test_finds_each_conversion_of_the_model_however_the_prior_is_oriented():
         found = [{row.source, row.target} == set(changes[row.group]) for row in best.itertuples()]
         assert len(found) == 83
         assert np.mean(found) >= 0.9
+
+
+@pytest.mark.parametrize(("few", "many"), [(2, 10), (3, 19), (40, 3)])
+def test_a_few_samples_that_are_alike_by_chance_give_no_small_p(few, many):
+    levels = np.c_[np.zeros(few + many), np.random.default_rng(0).normal(size=(few + many, 20_000))]
+    edges = np.c_[np.zeros(20_000, int), np.arange(1, 20_001)]
+    p = _ratio_tests(levels, edges, np.arange(few + many) < few, np.zeros(few + many, int))["p"]
+    assert (p < 0.05).mean() < 0.055 and (p < 0.001).mean() < 0.002
