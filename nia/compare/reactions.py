@@ -149,7 +149,7 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
 
     This is Welch's test for one block, and the paired t-test for blocks of two. A few samples
     say little of their variance, so beside a far larger baseline they borrow some of its.
-    Otherwise their error is at least the ordinary one, as they are often too alike by chance.
+    Otherwise the ordinary t-test's p counts if it is larger, as they may be alike by chance.
     Each ratio is tested on the rows in which neither end is NaN.
     """
     block = pd.factorize(block)[0]
@@ -179,13 +179,13 @@ def _ratio_tests(levels: Floats, edges: Ints, changed: Array, block: Ints) -> pd
         parts[0] += (lent - parts[0]) * borrowed / np.maximum(freedom[0], 1)
         variance = parts.sum(axis=0)
         satterthwaite = variance**2 / (parts**2 / np.maximum(freedom, 1)).sum(axis=0)
-        pooled = squares.sum(axis=0) / np.maximum(free, 1)
-        is_small = (np.minimum(few, many) < _BORROWED) & (borrowed == 0)
-        variance = np.maximum(variance, is_small * pooled * (weight**2).sum(axis=0))
         tested = (free > 0) & (freedom.min(axis=0) > 0)
         t = np.where(tested, shift / np.sqrt(variance), 0)
         p = 2 * special.stdtr(np.clip(free, 1, satterthwaite), -np.abs(t))
-        spread = np.sqrt(pooled) + _ROUNDING
+        spread = np.sqrt(squares.sum(axis=0) / np.maximum(free, 1)) + _ROUNDING
+        ordinary = shift / (spread * np.sqrt((weight**2).sum(axis=0)) + _ROUNDING**2)
+        is_small = (np.minimum(few, many) < _BORROWED) & (borrowed == 0)
+        p = np.maximum(p, is_small * 2 * special.stdtr(np.maximum(free, 1), -np.abs(ordinary)))
         return pd.DataFrame({"shift": shift, "effect_size": shift / spread, "t": t, "p": p})
 
     return pd.concat(in_blocks(test, len(edges), len(levels) / 4), ignore_index=True)

@@ -28,6 +28,10 @@ def shifted(x, rng):
     return np.exp(rng.normal(size=p)) * (x + rng.uniform(0, 5, p) * x.std(axis=0))
 
 
+def noisier(x, rng):
+    return x * np.exp(0.1 * rng.normal(size=x.shape))
+
+
 def rewired(x, rng):
     """One feature loses all its associations, and keeps its values."""
     feature = rng.integers(x.shape[1])
@@ -53,6 +57,6 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         pool = time_course(arachidonic_acid(), 4000)
         for name, method in METHODS.items():
-            for change, pairs in (unchanged, 200), (shifted, 200), (rewired, 50):
+            for change, pairs in (unchanged, 200), (shifted, 200), (noisier, 50), (rewired, 50):
                 overall, any_edge = rejections(pool, method, change, pairs)
                 print(f"{name}, {change.__name__}: global {overall:.1%}, any edge {any_edge:.1%}")

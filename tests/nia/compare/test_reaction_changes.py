@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from nia.compare import Groups, reaction_changes
+from nia.compare.reactions import _ratio_tests
 from nia.core.dataset import UNKNOWN
 from nia.core.network import Network
 from nia.simulate import arachidonic_acid, time_course
@@ -21,12 +22,12 @@ def ratio(x):
 
 
 def test_is_welchs_test_on_log2_ratios(grouped):
-    a, b = normal(0, 7), 3 * normal(1, 12) + [0, 2]
+    a, b = normal(0, 9), 3 * normal(1, 12) + [0, 2]
     row = reaction_changes(grouped(2**a, 2**b, scale="raw"), EDGE).iloc[0]
     expected = stats.ttest_ind(ratio(b), ratio(a), equal_var=False)
     assert (row.t, row.p) == pytest.approx((expected.statistic, expected.pvalue))
     assert row["shift"] == pytest.approx(ratio(b).mean() - ratio(a).mean())
-    pooled = np.sqrt((7 * ratio(a).var() + 12 * ratio(b).var()) / 17)
+    pooled = np.sqrt((9 * ratio(a).var() + 12 * ratio(b).var()) / 19)
     assert row.effect_size == pytest.approx(row["shift"] / pooled)
 
 

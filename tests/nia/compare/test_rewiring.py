@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from nia.compare import rewiring
+from nia.compare.noise import attenuations
 from nia.compare.splits import Splitter
 from nia.core.arrays import to_pairs
 from nia.core.parallel import budget
@@ -134,3 +135,13 @@ def test_ties_are_counted(grouped):
     line = np.outer([0.0, 1, 3], np.ones(2))
     tiny = rewiring(grouped(line, line * [1, -1]), Pearson(), 500)
     assert min(tiny.p_value, tiny.q.min()) >= 0.099  # 3 + 3 samples split in ten ways
+
+
+def test_no_noise_is_added_where_only_the_variances_call_for_it():
+    """Close pairs would be pulled apart in one group alone, which is a change of wiring."""
+    for seed in range(20):
+        rng = np.random.default_rng(seed)
+        parts = [rng.normal(size=(n, 6)) + rng.normal(size=(n, 1)) for n in (60, 100)]
+        parts = [np.hstack([x, x + 0.02 * rng.normal(size=x.shape)]) for x in parts]
+        variances = np.array([np.full(12, 1.0), np.tile(rng.uniform(0.05, 0.8, 6), 2)])
+        assert (attenuations(parts, variances) == 1).all()
