@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from nia.core.network import Network
     from nia.data import read
 
-__version__ = "0.6.0"
+__version__ = "0.7.0"
 __all__ = [
     "Dataset",
     "InputError",
