@@ -38,8 +38,8 @@ figures:
     kind: network
     title: Where in the network they are
     caption: >-
-      The edges of the groups' networks, with a tile for each module. Colours are for the
-      second group against the baseline, at q ≤ 0.05, and the clearest changes are named.
+      The edges of the groups' networks, with a tile for each module. Colours are for each
+      feature's clearest change against the baseline, at q ≤ 0.05, and the clearest are named.
     table: edges
     nodes: {table: nodes, sort: level_p}
     node_group: module
@@ -113,6 +113,7 @@ figures:
     title: The most changed pairs
     caption: Each value is the NIA's weight or score in one group.
     table: edge_changes
+    show: [source, target, statistic, p, q, strongest_in, value_*, seen_before]
     top: 10
     scope: run
     order: 22
@@ -143,7 +144,9 @@ figures:
   leading_reactions:
     kind: table
     title: The three likeliest reactions in each group
-    caption: Each group is set against the baseline. Treatment and diet shift ratios too.
+    caption: >-
+      Each group is set against the baseline, and has three however weak they are: read q. Treatment
+      and diet shift ratios too.
     table: leading_reactions
     top: 150
     scope: run

@@ -72,7 +72,9 @@ def _of_wiring(
     nodes, modules, p = tables["nodes"], tables["module_changes"], metrics["p_value"]
     text = f"The networks of {', '.join(first)} and {last} "
     if q > LEVEL:
-        allowing = f", or {q:.2g} as levels and ratios were tested too" if p <= LEVEL else ""
+        allowing = (
+            f", or {q:.2g} when corrected for the tests of levels and ratios" if p <= LEVEL else ""
+        )
         yield f"{text}do not differ significantly as a whole (p = {p:.2g}{allowing})."
         return
     text += f"differ as a whole (p = {p:.2g})."
@@ -106,9 +108,14 @@ def _tested(table: pd.DataFrame, suffix: str) -> pd.DataFrame:
 
 def _of_features(nodes: pd.DataFrame, suffix: str, where: str, may_lead: bool) -> str:
     found = _tested(nodes, suffix).query("q <= @LEVEL")
-    if found.empty or not may_lead:
-        allowing = ", as networks and ratios were tested too" if len(found) else ""
-        return f"No feature is significantly higher or lower {where}{allowing}."
+    if found.empty:
+        return f"No feature is significantly higher or lower {where}."
+    if not may_lead:
+        return (
+            f"No feature is clearly higher or lower {where}. The tables have "
+            f"{listed(found['node'], MOST_NAMED)} at q ≤ {LEVEL}, but not once the tests of wiring "
+            "and ratios share that error rate."
+        )
     up, down = found["node"][found["effect"] > 0], found["node"][found["effect"] < 0]
     return (
         f"Of {len(nodes):,} features, {_led(up, 'higher')} and {_led(down, 'lower')} {where} "

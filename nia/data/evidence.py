@@ -55,8 +55,8 @@ def in_columns(
     clues = [clue for clue in _name_clues(seen, kinds, upper_heads) if clue.weight]
     names, levels = sum(clue.weight for clue in clues), _levels(seen, kinds, numbers)
     reason = _LEVELS.format(*grid.axes[:: 1 if levels > 0 else -1])
-    if not levels and names >= -1 and _are_scaled(grid, numbers):
-        levels, reason = 2 + (names < 0), "each row is scaled by itself, as features are"
+    if not levels and all(clue.weight >= -1 for clue in clues) and _are_scaled(grid, numbers):
+        levels, reason = 2 - min(names, 0), "each row is scaled by itself, as features are"
     clues.append(Clue(levels, reason))
     strongest = sorted(clues, key=lambda clue: -clue.weight)[:2]
     because = " and ".join(clue.reason for clue in strongest if clue.weight > 0)

@@ -14,7 +14,6 @@ from nia.stats.subsampling import some_of
 
 LogBase = Literal[2, "e", 10]
 LARGEST_LOG = 40  # 2^40 is 1e12, above any detector's range
-_LARGEST_LN = 25  # e^25 is 7e10, so logs that often pass it are log2
 _ENOUGH_ROWS = 2000
 _DECISIVE = 2.0  # in log odds
 
@@ -96,10 +95,7 @@ def _favouring(expected: float, found: float, variance: float) -> float:
 
 def with_scale(data: Dataset, scale: Scale | Literal["auto"]) -> Dataset:
     data = _with_guess(data) if scale == "auto" else replace(data, scale=scale)
-    if data.scale != "log":
-        return data
-    some = data.values.iloc[some_of(len(data.values), _ENOUGH_ROWS)]
-    return replace(data, unknown_base=bool((some > _LARGEST_LN).mean(axis=None) < 0.01))
+    return replace(data, unknown_base=data.scale == "log")
 
 
 def _with_guess(data: Dataset) -> Dataset:

@@ -77,6 +77,6 @@ def _of_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[Check]:
         share = modules.loc[stable, "n_features"].sum() / modules["n_features"].sum()
         text = (
             f"Modules that hold together in halves of the samples: {stable.sum():,} of "
-            f"{len(modules):,}, with {share:.0%} of the features in modules."
+            f"{len(modules):,}, which hold {share:.0%} of all modules' members."
         )
         yield text, bool(share >= 0.5)

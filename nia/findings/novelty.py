@@ -70,7 +70,7 @@ def novelty_findings(tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
             f"{(edges['atlas_holds'] > 0).sum():,} hold in at least one."
         )
         if len(new):
-            text += f" Strong here, but never seen in {_OFTEN} cohorts or more: {_pairs(new)}."
+            text += f" Strong here, but in none of {_OFTEN} or more other cohorts: {_pairs(new)}."
         yield text
     if len(missing):
         yield f"Usual in other cohorts, but clearly absent here: {_pairs(missing)}."

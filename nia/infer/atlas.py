@@ -136,5 +136,6 @@ def _account(seen: Seen, likeness: Floats, trust: float, p: int, matched: int) -
         )
     closest = [seen.members[k].name for k in np.argsort(-likeness, kind="stable")[:3]]
     return Note(
-        f"{text}, and is trusted to {trust:.0%}. The table most resembles {', '.join(closest)}."
+        f"{text}, and gets {trust:.0%} of its full weight. The table most resembles "
+        f"{', '.join(closest)}."
     )

@@ -171,19 +171,19 @@ def _marks(data: Dataset) -> Iterator[tuple[str, Bools, bool]]:
             certain, possible = _found("|".join([sure, *as_type]), texts), _found(doubtful, texts)
             if kind == "blank":
                 certain, possible = certain & ~untreated, possible | (certain & untreated)
-                certain &= ~_are_namesakes(data, certain) if source is None else True
+                certain &= ~_are_namesakes(data, texts, certain) if source is None else True
             for found, is_sure in (certain, True), (possible, False):
                 if found.any() and not found.all():
                     yield kind, found, is_sure
 
 
-def _are_namesakes(data: Dataset, found: Bools) -> Bools:
-    """Those such as J_Blank, which have a group of the study and the values of its samples."""
+def _are_namesakes(data: Dataset, ids: pd.Series, found: Bools) -> Bools:
+    """Those such as J_Blank, which have the values of a sample, and an initial or a group."""
     rows, places = np.zeros_like(found), np.arange(len(found))
-    if 0 < found.sum() < len(found) - 2 and headed(data, GROUP, headed(data, _TYPE)):
+    if 0 < found.sum() < len(found) - 2:
         z = _z_scores(data, ~found)
         for i in np.flatnonzero(found & (z.abs().median(axis=1) < _TYPICAL).to_numpy()):
-            rows[i] = _has_group(data, places == i)
+            rows[i] = re.fullmatch("[a-z] blank", ids.iloc[i]) or _has_group(data, places == i)
     return rows
 
 

@@ -1,5 +1,6 @@
 """The parts of a page that need no drawing: statements and tables."""
 
+import fnmatch
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -81,7 +82,8 @@ def statement(spec: Statement, rows: pd.DataFrame, tables: Tables) -> Block:
 
 def table(spec: Table, rows: pd.DataFrame, tables: Tables) -> Block:
     """`rows` are all that meet the conditions. The `top` ones are shown at first."""
-    shown = [c for c in spec.show or tables.own_columns(spec.table) if c in rows]
+    named = (c for name in spec.show for c in (name, *fnmatch.filter(rows, name)))
+    shown = [c for c in dict.fromkeys(named) or tables.own_columns(spec.table) if c in rows]
     if not shown:
         raise Absent(f"its table has none of the columns {', '.join(spec.show)}")
     settings = [c for c in tables.swept_in(rows) if c not in tables.options_among(rows, shown)]

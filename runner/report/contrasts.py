@@ -46,9 +46,12 @@ def with_directions(rows: pd.DataFrame, groups: pd.DataFrame | None) -> pd.DataF
         comparisons = dict(zip(groups["group"][1:], _suffixes(groups), strict=True))
         added["comparison"] = rows["group"].map(comparisons)
     if groups is not None and {"level_effect", "level_q"} <= {*rows}:
-        baseline, second = groups["group"][:2]
-        higher = (rows["level_effect"] > 0).map({True: second, False: baseline})
-        added["higher_in"] = higher.where(rows["level_q"] <= LEVEL, "neither")
+        (baseline, *others), ends = groups["group"], _suffixes(groups).values()
+        q, effect = (rows[[f"level_{name}{end}" for end in ends]] for name in ("q", "effect"))
+        clearest = q.fillna(1).to_numpy().argmin(axis=1)
+        is_up = effect.to_numpy()[np.arange(len(rows)), clearest] > 0
+        higher = pd.Series(others).take(clearest).set_axis(rows.index).where(is_up, baseline)
+        added["higher_in"] = higher.where(q.min(axis=1) <= LEVEL, "neither")
     return rows.assign(**{name: cells for name, cells in added.items() if name not in rows})
 
 

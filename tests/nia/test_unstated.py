@@ -31,10 +31,6 @@ def test_no_fold_change_is_stated_in_a_base_that_is_unknown(base, log):
     assert stated.nodes["log2_fold_change"].median() == pytest.approx(1, rel=0.15)
 
 
-def test_logs_too_large_for_another_base_are_log2():
-    assert not nia.read(np.log2(amounts()) + 8).unknown_base
-
-
 def test_cvs_of_logs_say_what_they_assume():
     table = amounts().rename(lambda name: f"QC{name}" if name.endswith("0") else name)
     said = [nia.clean_run(one).tables["findings"]["finding"][1] for one in (np.log(table), table)]
@@ -69,17 +65,28 @@ def test_a_person_called_blank_stays_and_a_blank_in_a_group_goes():
     assert kinds[kinds != "study sample"].to_dict() == {"Blank_1": "blank"}
 
 
+@pytest.mark.parametrize("code", ["B", "70"])
 @pytest.mark.parametrize("centre", ["median", "z"])
-def test_scaled_features_in_rows_are_not_taken_for_samples(centre):
+def test_scaled_features_in_rows_are_not_taken_for_samples(centre, code):
     table = amounts()
     table = table / table.median() if centre == "median" else (table - table.mean()) / table.std()
     table = table.set_axis([f"A{i}" for i in range(60)]).set_axis(
-        [f"B{i}" for i in range(30)], axis=1
+        [f"{code}{i}" for i in range(30)], axis=1
     )
     assert nia.read(table).values.shape == (60, 30)
     with pytest.raises(nia.InputError, match="scaled by itself"):
         nia.read(table.T)
     assert nia.read(table.T, samples_in="columns").values.shape == (60, 30)
+
+
+def test_an_initial_tells_a_person_from_a_blank_where_there_are_no_groups():
+    kinds = sample_kinds(nia.read(amounts().rename({"S001": "J_Blank", "S002": "Blank_1"})))
+    assert kinds[kinds != "study sample"].to_dict() == {"Blank_1": "blank"}
+
+
+def test_a_comparison_forces_no_edges_on_its_groups():
+    table = amounts().assign(group=["control", "case"] * 30)
+    assert nia.compare_groups(table, "group", permutations=40).edges.empty
 
 
 def test_one_code_for_two_masses_is_two_features():

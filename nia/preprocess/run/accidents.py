@@ -109,9 +109,9 @@ def without_duplicates(data: Dataset, ignore: Sequence[str], stated: Sequence[st
     if not (is_twin := is_twin & ~differ).any():
         return data
     text = (
-        f"{is_twin.sum():,} rows are so alike that they must be {len(set(labels[is_twin])):,} "
-        f"samples measured again, and count once; {option('preprocess.ignore', [*ignore, IDS])} "
-        "keeps them apart."
+        f"{is_twin.sum():,} rows are so alike that they must be "
+        f"{counted(len(set(labels[is_twin])), 'sample')} measured again, and count once; "
+        f"{option('preprocess.ignore', [*ignore, IDS])} keeps them apart."
     )
     names = ids.to_series().groupby(labels).transform("min").where(is_twin, ids.to_series())
     data = data.noting(Note(text, samples=tuple(ids[is_twin]), warning=True))

@@ -30,8 +30,9 @@ _UNLIKE = Note(
     warning=True,
 )
 _BASE = Note(
-    "CVs and ratios to blanks take these logs to be in base 2. In another base they are too small, "
-    f"so no feature is dropped for its blanks unasked. State it: {option('dataset.log_base', 10)}.",
+    "CVs, ratios to blanks and the search for failed injections take these logs to be in base 2. "
+    "In another base they miss faults, and no feature is dropped for its blanks unasked. Set "
+    f"{option('dataset.log_base')} to 2, e or 10.",
     warning=True,
 )
 _TOO_MANY = Note(
