@@ -169,6 +169,7 @@ figures:
       A change spreads, so many ratios shift significantly: read the ranking from the top. A shift
       is in the log ratio of target to source, for the group against the baseline.
     table: reaction_changes
+    show: [source, target, group, score, shift, q, enzyme, route]
     top: 10
     scope: run
     order: 33

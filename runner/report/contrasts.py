@@ -67,6 +67,6 @@ def naming_groups(declared: Mapping[str, str], groups: pd.DataFrame | None) -> D
     """Names that say which two groups a column compares."""
     plain, names = DisplayNames(declared), dict(declared)
     for comparison, suffix in ({} if groups is None else _suffixes(groups)).items():
-        for column in [*_OF_EACH_GROUP, "higher_in"]:
+        for column in _OF_EACH_GROUP:
             names[column + suffix] = f"{plain.column(column)}, {comparison}"
     return DisplayNames(names)

@@ -21,6 +21,7 @@ from nia.core.errors import InputError
 from nia.core.notes import Note
 from runner.report import check_report, write_report
 from runner.report.canvas import Canvas
+from runner.report.contrasts import with_directions
 from runner.report.layout import layout
 from runner.report.palette import Palette
 from runner.report.tiles import tiled
@@ -594,3 +595,13 @@ def test_arrows_point_at_their_targets_and_opposite_ones_lie_apart(tmp_path, dra
     way, along = tip - np.mean(base, axis=0), bc[1] - bc[0]
     assert way / np.linalg.norm(way) == pytest.approx(along / np.linalg.norm(along))
     assert np.linalg.norm(ab[8] - ba[8]) > 0.2 * np.linalg.norm(ab[-1] - ab[0])
+
+
+def test_a_feature_is_coloured_by_its_clearest_change_in_any_group():
+    groups = pd.DataFrame({"group": ["control", "early", "late"]})
+    nodes = pd.DataFrame(
+        [[1, 0.01, 1, 0.5], [1, 0.5, 1, 0.01], [1, 0.04, -1, 0.001], [1, 0.5, np.nan, np.nan]],
+        columns=["level_effect", "level_q", "level_effect_late", "level_q_late"],
+    )
+    found = with_directions(nodes, groups)["higher_in"]
+    assert list(found) == ["early", "late", "control", "neither"]
