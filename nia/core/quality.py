@@ -16,9 +16,8 @@ class Quality:
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     private: dict[str, pd.DataFrame] = field(default_factory=dict)  # those of single injections
     metrics: dict[str, float] = field(default_factory=dict)
-    doubtful_order: str | None = (
-        None  # its column, if a jump that was removed may have parted groups
-    )
+    # The column of the run order, if a jump that was removed may have parted groups.
+    doubtful_order: str | None = None
 
     @classmethod
     def joined(cls, parts: Mapping[str, "Quality"]) -> Self:

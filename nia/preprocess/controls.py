@@ -9,7 +9,7 @@ import pandas as pd
 
 from nia.core.arrays import Bools
 from nia.core.dataset import Dataset
-from nia.core.errors import compiled
+from nia.core.errors import compiled, counted
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.preprocess.edits import without_samples
@@ -103,7 +103,7 @@ def drop_controls(data: Dataset, controls: str | None = None) -> Dataset:
     counts = Counter(kinds[kinds != STUDY])
     if not counts:
         return data
-    *first, last = (f"{n:,} {kind}{'s' if n > 1 else ''}" for kind, n in sorted(counts.items()))
+    *first, last = (counted(n, kind) for kind, n in sorted(counts.items()))
     taken = f"{', '.join(first)} and {last}" if first else last
     remedy = f"{option('preprocess.controls', '')} keeps them."
     data = without_samples(data, (kinds != STUDY).to_numpy(), f"as controls: {taken}", remedy)

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 from nia.core.arrays import Array, Bools, Floats, Ints, pair_ends, pair_index
 from nia.core.dataset import Dataset
-from nia.core.errors import listed, unknown
+from nia.core.errors import counted, listed, unknown
 from nia.core.messages import option
 from nia.core.notes import Note
 from nia.knowledge.atlas.keys import RESOLVED, Keys, keys_of
@@ -204,5 +204,5 @@ class Seen:
 
 def _in_words(holds: int, measured: int) -> str:
     if holds:
-        return f"holds in {holds} of {measured} cohort{'s' if measured > 1 else ''}"
+        return f"holds in {holds} of {counted(measured, 'cohort')}"
     return f"measured in {measured} and never seen" if measured else "never measured"

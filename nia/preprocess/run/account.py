@@ -85,7 +85,7 @@ def notes(run: Run, done: Correction, is_levelled: bool, materials: pd.DataFrame
         )
     if len(run.table) > run.being(STUDY).sum():
         counts = run.table["kind"].replace(POOL, "pooled QC sample").value_counts()
-        parts = ", ".join(f"{n:,} {kind}{'s' if n > 1 else ''}" for kind, n in counts.items())
+        parts = ", ".join(counted(n, str(kind)) for kind, n in counts.items())
         batches = f" in {count} analytical batches" if count > 1 else ""
         yield Note(method=f"The analysis used {len(run.table):,} injections{batches}: {parts}.")
     if done.source and not pools:
